@@ -1,0 +1,79 @@
+EXTENSION = vibespatial
+VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).control)
+
+PG_CONFIG ?= pg_config
+# Empty for a build without CUDA.
+NVCC ?= $(shell command -v nvcc)
+# Machine code for each of these, and PTX for the last. CUDA_ARCHS=90 builds for one card.
+CUDA_ARCHS ?= $(shell $(NVCC) --list-gpu-code | sed 's/sm_//' | sort -n | grep -xE '75|80|86|89|90|100|120')
+BUILD ?= build
+
+objects = $(patsubst %,$(BUILD)/%.o,$(basename $(sort $(wildcard $(1)))))
+CORE_OBJS = $(call objects,src/core/*.cpp src/cpu/*.cpp)
+CLIENT_OBJS = $(call objects,src/client/*.cpp)
+SERVICE_OBJS = $(filter-out %/main.o,$(call objects,src/service/*.cpp))
+KERNEL_OBJS = $(call objects,$(if $(NVCC),kernels/*.cu,kernels/no_cuda.cpp))
+SERVICE = $(BUILD)/vibespatial-service
+
+MODULE_big = vibespatial
+OBJS = $(CORE_OBJS) $(CLIENT_OBJS) $(call objects,src/pg/*.cpp)
+VS_LIBS = -lhwy -pthread
+SHLIB_LINK = $(VS_LIBS) -lstdc++ -lm
+DATA = $(wildcard sql/$(EXTENSION)--*.sql)
+REGRESS = $(sort $(basename $(notdir $(wildcard test/sql/*.sql))))
+REGRESS_OPTS = --inputdir=test --load-extension=postgis --load-extension=$(EXTENSION)
+EXTRA_CLEAN = $(BUILD)
+
+override with_llvm = no
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
+
+# Every engine must round alike: no fused multiply-add, no fast-math, no -march.
+OPTIMIZE ?= -O2 -g1
+VS_FLAGS = -std=c++20 -Isrc -I. -MMD -MP
+VS_CXXFLAGS = $(VS_FLAGS) $(OPTIMIZE) -ffp-contract=off -fno-math-errno -fPIC -pthread -fvisibility=hidden \
+  -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
+VS_NVCCFLAGS = $(VS_FLAGS) -O3 -lineinfo --fmad=false --expt-relaxed-constexpr -Xcompiler=-ffp-contract=off \
+  $(foreach arch,$(CUDA_ARCHS),-gencode=arch=compute_$(arch),code=sm_$(arch)) \
+  -gencode=arch=compute_$(lastword $(CUDA_ARCHS)),code=compute_$(lastword $(CUDA_ARCHS)) \
+  $(if $(WERROR),-Werror=all-warnings)
+CUDA_BUILD := $(if $(NVCC),CUDA $(shell $(NVCC) --version | sed -n 's/.*release \([0-9.]*\).*/\1/p') for \
+  $(addprefix sm_,$(CUDA_ARCHS)),no CUDA)
+LINK_WITH_KERNELS = $(if $(NVCC),$(NVCC) -Wno-deprecated-gpu-targets -forward-unknown-to-host-compiler,$(CXX))
+
+# Only src/pg sees the server's headers, so postgres.h cannot reach the plain C++.
+SERVER_FLAGS = -isystem $(includedir_server) $(filter -I/%,$(CPPFLAGS))
+VERSION_FLAGS = -DVS_VERSION='"$(VERSION)"' -DVS_CUDA_BUILD='"$(CUDA_BUILD)"'
+$(BUILD)/src/pg/%.o: VS_CXXFLAGS += $(SERVER_FLAGS)
+$(BUILD)/src/core/version.o: VS_CXXFLAGS += $(VERSION_FLAGS)
+$(BUILD)/src/core/version.o $(KERNEL_OBJS): $(BUILD)/configuration
+
+$(BUILD)/configuration: FORCE
+	@mkdir -p $(@D)
+	@echo '$(VERSION) $(CUDA_BUILD)' | cmp -s - $@ || echo '$(VERSION) $(CUDA_BUILD)' >$@
+
+$(BUILD)/%.o: %.cpp
+	@mkdir -p $(@D)
+	$(CXX) $(VS_CXXFLAGS) -c $< -o $@
+
+$(BUILD)/%.o: %.cu
+	@mkdir -p $(@D)
+	$(NVCC) $(VS_NVCCFLAGS) -c $< -o $@
+
+$(SERVICE): $(BUILD)/src/service/main.o $(SERVICE_OBJS) $(KERNEL_OBJS) $(CORE_OBJS)
+	$(LINK_WITH_KERNELS) $^ $(VS_LIBS) -o $@
+
+all: $(SERVICE)
+install: install-service
+uninstall: uninstall-service
+
+install-service: $(SERVICE) installdirs
+	$(INSTALL_PROGRAM) $(SERVICE) '$(DESTDIR)$(pkglibdir)/'
+
+uninstall-service:
+	rm -f '$(DESTDIR)$(pkglibdir)/$(notdir $(SERVICE))'
+
+.PHONY: install-service uninstall-service FORCE
+
+include test/programs.mk
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

@@ -1,0 +1,32 @@
+// All that plain C++ sees of CUDA.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/device.h"
+#include "core/engine.h"
+
+namespace vs {
+
+// One card. Threads may share it, each with runs of its own. A run throws Cause::kOutOfMemory if the card's
+// budget has no room for it, and Cause::kGpuFailed for a CUDA error.
+class GpuEngine : public Engine {
+ public:
+  // Copies from and to pinned host memory are several times faster. Pinning may fail, which costs only speed.
+  virtual void pin(std::span<std::byte> memory) noexcept = 0;
+  virtual void unpin(std::span<std::byte> memory) noexcept = 0;
+
+  // False after an error from which CUDA recovers only in a new process.
+  [[nodiscard]] virtual bool is_healthy() noexcept = 0;
+};
+
+// Never empty.
+std::vector<Device> list_devices();
+
+// Throws Cause::kNoGpu with the reason as its detail. A limit of 0 means half of the card's memory.
+std::unique_ptr<GpuEngine> open_gpu(int device, size_t memory_limit);
+
+}  // namespace vs

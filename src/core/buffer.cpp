@@ -1,0 +1,31 @@
+#include "core/buffer.h"
+
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <new>
+
+namespace vs {
+
+void prefer_huge_pages(void* block, size_t bytes) {
+  constexpr size_t kLarge = size_t{4} << 20;
+  if (bytes < kLarge) return;
+  const size_t into_page = reinterpret_cast<uintptr_t>(block) % static_cast<size_t>(getpagesize());
+  madvise(static_cast<char*>(block) - into_page, bytes + into_page, MADV_HUGEPAGE);
+}
+
+void* grow_block(void* block, size_t old_bytes, size_t new_bytes, Budget& budget) {
+  budget.take(new_bytes - old_bytes);
+  void* grown = std::realloc(block, new_bytes);
+  if (grown == nullptr) {
+    budget.give_back(new_bytes - old_bytes);
+    throw std::bad_alloc();
+  }
+  // Advice on only a part of the mapping would split it, and the next realloc() would have to copy.
+  prefer_huge_pages(grown, malloc_usable_size(grown));
+  return grown;
+}
+
+}  // namespace vs

@@ -1,0 +1,79 @@
+// What an engine is given besides the job: memory, threads, and someone to answer to.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+#include "core/budget.h"
+
+namespace vs {
+
+// Hears from long work at least every few milliseconds, always on the thread that began it, and stops
+// the work by throwing.
+class Watch {
+ public:
+  virtual ~Watch() = default;
+
+  // The share, from 0 to 1, is of the one engine method that is running.
+  virtual void poll(double share_done) = 0;
+};
+
+class NoWatch final : public Watch {
+ public:
+  void poll(double /*share_done*/) override {}
+};
+
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+// Adds its lifetime to a total.
+class Stopwatch {
+ public:
+  explicit Stopwatch(Seconds& total) : total_(total) {}
+  Stopwatch(const Stopwatch&) = delete;
+  Stopwatch& operator=(const Stopwatch&) = delete;
+  ~Stopwatch() { total_ += Clock::now() - start_; }
+
+ private:
+  Seconds& total_;
+  Clock::time_point start_ = Clock::now();
+};
+
+// What an engine tells of its work. The rest of the time spent in it counts as computing.
+struct EngineReport {
+  bool used_gpu = false;
+  Seconds transferring{};
+};
+
+struct Call {
+  Budget& memory;
+  Watch& watch;
+  EngineReport& report;
+  int threads = 1;
+};
+
+// Turns work done in an inner loop into occasional polls. Each thread has its own.
+class Pulse {
+ public:
+  explicit Pulse(Watch& watch) : watch_(watch) {}
+
+  // One unit is about a nanosecond's work, such as one distance.
+  void spend(uint64_t work) {
+    spent_ += work;
+    if (spent_ >= kWorkPerPoll) {
+      spent_ = 0;
+      watch_.poll(share_done_);
+    }
+  }
+
+  void set_share_done(double share) { share_done_ = share; }
+
+ private:
+  static constexpr uint64_t kWorkPerPoll = 1 << 17;
+
+  Watch& watch_;
+  uint64_t spent_ = 0;
+  double share_done_ = 0;
+};
+
+}  // namespace vs

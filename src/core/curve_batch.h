@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/buffer.h"
+#include "core/call.h"
+#include "core/curve_job.h"
+#include "core/gserialized.h"
+
+namespace vs {
+
+// The steps a segment for a `densify` fraction. Throws Cause::kInvalidParameter.
+uint64_t steps_for(double densify, Measure measure);
+
+// Owns the offset buffers that geometries are gathered into.
+class CurveBatch {
+ public:
+  explicit CurveBatch(Budget& budget, uint64_t steps = 1);
+
+  // Empties the batch and keeps its memory. The only thing to do with a batch after an exception.
+  void reset(uint64_t steps);
+
+  // Strokes, checks and densifies. The detail of an Error lacks its subject: "has a coordinate of nan."
+  void add(const SerializedGeometry& geometry, Pulse& pulse);
+  void add_null();
+
+  // Good until the batch next changes.
+  [[nodiscard]] Curves view() const { return {x_, y_, part_starts_, curve_starts_, steps_}; }
+
+  [[nodiscard]] uint64_t size() const { return curve_starts_.size() - 1; }
+
+  // The most that these curves take up, together with what an engine builds from them.
+  [[nodiscard]] size_t working_bytes() const;
+
+ private:
+  class Appender;
+
+  void densify_last(uint64_t first_part, Pulse& pulse);
+  void resize_samples(uint64_t end);
+
+  Buffer<double> x_;
+  Buffer<double> y_;
+  Buffer<uint64_t> part_starts_;
+  Buffer<uint64_t> curve_starts_;
+  uint64_t steps_ = 1;
+};
+
+}  // namespace vs

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace vs {
+
+// The most samples that one geometry may have after densifying.
+constexpr uint64_t kMaxSamples = 100'000'000;
+
+// Geometries as offset buffers. A curve is a run of parts (points, lines and rings), and a part a run of
+// samples, of which every `steps`th is a vertex. A curve without parts stands for NULL or EMPTY.
+struct Curves {
+  // Finite values stand before the first sample and after the last, so that vector loads may overshoot.
+  static constexpr uint64_t kPadding = 16;
+
+  std::span<const double> x;
+  std::span<const double> y;
+  std::span<const uint64_t> part_starts;   // into x and y; from kPadding, and one more than there are parts
+  std::span<const uint64_t> curve_starts;  // into part_starts; from 0, and one more than there are curves
+  uint64_t steps = 1;
+
+  [[nodiscard]] uint64_t size() const { return curve_starts.size() - 1; }
+  [[nodiscard]] uint64_t first_sample(uint64_t curve) const { return part_starts[curve_starts[curve]]; }
+  [[nodiscard]] uint64_t sample_count(uint64_t curve) const {
+    return first_sample(curve + 1) - first_sample(curve);
+  }
+  [[nodiscard]] uint64_t total_samples() const { return part_starts.back() - kPadding; }
+  [[nodiscard]] uint64_t longest() const;
+};
+
+// Throws Cause::kCorruptData unless all offsets are as described above. For curves from another process.
+void check_offsets(const Curves& curves);
+
+}  // namespace vs

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <sstream>
+#include <string>
+#include <utility>
+
+namespace vs {
+
+// Each has its SQLSTATE in pg/guard.cpp.
+enum class Cause : uint32_t {
+  kInvalidParameter,
+  kNullValue,
+  kOutOfRange,
+  kArrayShape,
+  kUnsupported,
+  kCorruptData,
+  kLimit,
+  kOutOfMemory,
+  kNoGpu,      // no card, driver or service to be had
+  kGpuFailed,  // the card or the service failed under way
+};
+
+// A failure in PostgreSQL's three parts: a short lower-case message, and sentences in detail and hint.
+struct Error : std::exception {
+  Error(Cause why, std::string summary, std::string facts = {}, std::string advice = {})
+      : cause(why), message(std::move(summary)), detail(std::move(facts)), hint(std::move(advice)) {}
+
+  [[nodiscard]] const char* what() const noexcept override { return message.c_str(); }
+
+  Cause cause;
+  std::string message;
+  std::string detail;
+  std::string hint;
+};
+
+template <class... Pieces>
+std::string concat(const Pieces&... pieces) {
+  std::ostringstream text;
+  (text << ... << pieces);
+  return text.str();
+}
+
+}  // namespace vs

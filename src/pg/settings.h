@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+
+namespace vs::pg {
+
+enum class EngineChoice { kAuto, kCpu, kGpu };
+
+// The values of the vibespatial.* settings, as the server keeps them.
+struct Settings {
+  int engine = 0;  // an EngineChoice
+  int max_threads = 0;
+  int work_mem_kb = 0;
+  int progress_interval_ms = 0;
+  int gpu_device = 0;
+  int gpu_memory_kb = 0;     // 0 is half of the card
+  bool gpu_stand_in = false;  // the service runs the CPU engine in place of a card
+};
+
+const Settings& settings();
+
+void define_settings();
+
+}  // namespace vs::pg

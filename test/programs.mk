@@ -1,0 +1,31 @@
+# The test and benchmark programs. The Makefile includes this.
+
+SUPPORT_OBJS = $(call objects,test/support/*.cpp)
+TEST_LIBS = -lgtest_main -lgmock -lgtest -lgeos_c $(VS_LIBS)
+$(BUILD)/test/unit/%.o $(BUILD)/test/gpu/%.o: OPTIMIZE = -O1
+
+# The kernels as plain C++, against a stand-in for the CUDA runtime that emulates warps.
+EMULATION_FLAGS = -Itest/emulation -Wno-unknown-pragmas
+EMULATED_OBJS = $(patsubst %.cu,$(BUILD)/emulated/%.o,$(wildcard kernels/*.cu)) $(call objects,test/emulation/*.cpp)
+
+$(BUILD)/emulated/%.o: %.cu
+	@mkdir -p $(@D)
+	$(CXX) $(VS_CXXFLAGS) $(EMULATION_FLAGS) -x c++ -c $< -o $@
+
+$(BUILD)/unit-tests: $(call objects,test/unit/*.cpp) $(SUPPORT_OBJS) $(CLIENT_OBJS) $(SERVICE_OBJS) $(CORE_OBJS)
+	$(CXX) $^ $(TEST_LIBS) -o $@
+
+# The same tests of the GPU engine, once emulated and once for a real card.
+GPU_TEST_OBJS = $(call objects,test/gpu/*.cpp) $(SUPPORT_OBJS) $(CORE_OBJS)
+
+$(BUILD)/emulated-gpu-tests: $(GPU_TEST_OBJS) $(EMULATED_OBJS)
+	$(CXX) $^ $(TEST_LIBS) -o $@
+
+$(BUILD)/gpu-tests: $(GPU_TEST_OBJS) $(KERNEL_OBJS)
+	$(LINK_WITH_KERNELS) $^ $(TEST_LIBS) -o $@
+
+$(BUILD)/kernel-bench: $(call objects,test/bench/*.cu) $(SUPPORT_OBJS) $(KERNEL_OBJS) $(CORE_OBJS)
+	$(LINK_WITH_KERNELS) $^ -lbenchmark $(VS_LIBS) -o $@
+
+test-programs: $(addprefix $(BUILD)/,unit-tests emulated-gpu-tests gpu-tests $(if $(NVCC),kernel-bench))
+.PHONY: test-programs
