@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# Where the project is, and how it is built. Every script sources this first.
+#
+# BUILD, CUDA_ARCHS, NVCC and PG_CONFIG mean what they mean to make. With VS_PREBUILT=1 nothing is
+# installed or compiled: PG_CONFIG's server already has the extension, and BUILD the test programs.
+
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+BUILD=${BUILD:-build}
+export BUILD PG_CONFIG=${PG_CONFIG:-pg_config}
+
+# Prints the comment at the top of the running script.
+usage() { sed -n '2,/^[^#]/s/^# \?//p' "$root/scripts/${0##*/}"; }
+
+die() {
+  echo "${0##*/}: $*" >&2
+  exit 1
+}
+
+heading() { printf '\n== %s\n' "$*"; }
+
+is_prebuilt() { [[ -n ${VS_PREBUILT:-} ]]; }
+
+has_nvcc() { [[ -n ${NVCC-$(command -v nvcc)} ]]; }
+
+build() { is_prebuilt || make -C "$root" --no-print-directory --silent --jobs="$(nproc)" "$@" >&2; }
+
+# Installs the extension under the given folder. PGXS links the library in the checkout's root whatever
+# BUILD is, so the one lying there may come from other objects.
+stage_extension() {
+  is_prebuilt || rm -f "$root/vibespatial.so"
+  build install DESTDIR="$1"
+}
