@@ -1,0 +1,17 @@
+// The definition of both distances, sharing no arithmetic with the engines.
+#pragma once
+
+#include <cstdint>
+
+#include "core/curve_job.h"
+#include "test/support/shape.h"
+
+namespace vs::test {
+
+// The vertices of a part, and the points that cut each of its segments into `steps`.
+Part samples_of(const Part& part, uint64_t steps);
+
+// NaN if either shape has no parts. Always in binary64.
+double brute_force(const Shape& a, const Shape& b, const CurveOptions& options, uint64_t steps = 1);
+
+}  // namespace vs::test

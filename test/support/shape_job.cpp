@@ -1,0 +1,150 @@
+#include "test/support/shape_job.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <iomanip>
+#include <utility>
+
+#include "core/error.h"
+#include "test/support/brute_force.h"
+
+namespace vs::test {
+namespace {
+
+const auto kAllDigits = std::setprecision(17);
+
+size_t vertex_count(const Shape& shape) {
+  size_t count = 0;
+  for (const Part& part : shape) count += part.size();
+  return count;
+}
+
+std::string describe(const Shape& shape) {
+  constexpr size_t kMostVerticesShown = 12;
+  std::string text = concat(vertex_count(shape), " vertices in ", shape.size(), " parts");
+  if (vertex_count(shape) > kMostVerticesShown) return text;
+  for (const Part& part : shape) {
+    const char* before = " (";
+    for (const Vertex vertex : part)
+      text += concat(kAllDigits, std::exchange(before, ","), vertex.x, ' ', vertex.y);
+    text += ')';
+  }
+  return text;
+}
+
+bool have_same_bits(double a, double b) {
+  return std::bit_cast<uint64_t>(a) == std::bit_cast<uint64_t>(b) || (std::isnan(a) && std::isnan(b));
+}
+
+}  // namespace
+
+PackedShapes::PackedShapes(const std::vector<Shape>& shapes, uint64_t steps)
+    : x_(Curves::kPadding),
+      y_(Curves::kPadding),
+      part_starts_{Curves::kPadding},
+      curve_starts_{0},
+      steps_(steps) {
+  for (const Shape& shape : shapes) {
+    for (const Part& part : shape) {
+      for (const Vertex sample : samples_of(part, steps)) {
+        x_.push_back(sample.x);
+        y_.push_back(sample.y);
+      }
+      part_starts_.push_back(x_.size());
+    }
+    curve_starts_.push_back(part_starts_.size() - 1);
+  }
+  x_.resize(x_.size() + Curves::kPadding);
+  y_.resize(x_.size());
+  // Without spare room, a sanitizer sees a load that overshoots the padding.
+  x_.shrink_to_fit();
+  y_.shrink_to_fit();
+}
+
+void ShapeJob::add(ShapePair pair) {
+  a.push_back(std::move(pair.first));
+  b.push_back(std::move(pair.second));
+}
+
+size_t ShapeJob::pair_count() const { return pairing == Pairing::kMatrix ? a.size() * b.size() : a.size(); }
+
+const Shape& ShapeJob::a_of(size_t pair) const {
+  return a[pairing == Pairing::kMatrix ? pair / b.size() : pair];
+}
+
+const Shape& ShapeJob::b_of(size_t pair) const { return b[pair % b.size()]; }
+
+ShapeRun::ShapeRun(Engine& engine, const ShapeJob& job, const RunSettings& settings)
+    : a_(job.a, job.steps),
+      b_(job.b, job.steps),
+      job_{a_.view(), b_.view(), job.pairing, job.options},
+      memory_(settings.work_mem),
+      call_{memory_, settings.watch != nullptr ? *settings.watch : no_watch_, report_, settings.threads},
+      run_(engine.open(job_, call_)) {}
+
+std::vector<double> ShapeRun::measure(uint64_t first_pair, size_t count) {
+  constexpr double kNoDistance = -1;
+  std::vector<double> distances(count, kNoDistance);
+  run_->measure(first_pair, distances);
+  return distances;
+}
+
+std::vector<double> measure(Engine& engine, const ShapeJob& job, const RunSettings& settings) {
+  return ShapeRun(engine, job, settings).measure(0, job.pair_count());
+}
+
+std::vector<double> brute_force(const ShapeJob& job) {
+  std::vector<double> distances(job.pair_count());
+  for (size_t pair = 0; pair < distances.size(); ++pair) {
+    distances[pair] = brute_force(job.a_of(pair), job.b_of(pair), job.options, job.steps);
+  }
+  return distances;
+}
+
+std::vector<CurveOptions> all_options() {
+  std::vector<CurveOptions> all;
+  for (const bool directed : {false, true}) {
+    for (const bool vertices_only : {false, true}) {
+      all.push_back({.measure = Measure::kHausdorff, .directed = directed, .vertices_only = vertices_only});
+    }
+  }
+  for (const bool any_direction : {false, true}) {
+    for (const Partial partial : {Partial::kNone, Partial::kPrefix, Partial::kAny}) {
+      all.push_back({.measure = Measure::kFrechet, .any_direction = any_direction, .partial = partial});
+    }
+  }
+  return all;
+}
+
+std::string name_of(const CurveOptions& options) {
+  return concat(options.measure == Measure::kHausdorff ? "Hausdorff" : "Frechet",
+                options.directed ? "Directed" : "", options.vertices_only ? "VerticesOnly" : "",
+                options.any_direction ? "AnyDirection" : "",
+                options.partial == Partial::kPrefix ? "Prefix" : "",
+                options.partial == Partial::kAny ? "AnyRun" : "", options.float32 ? "Float32" : "");
+}
+
+std::string describe_pair(const ShapeJob& job, size_t pair) {
+  return concat("pair ", pair, " of ", job.pair_count(), ", ", name_of(job.options), " in ", job.steps,
+                " steps; a has ", describe(job.a_of(pair)), "; b has ", describe(job.b_of(pair)));
+}
+
+std::string differences(const ShapeJob& job, std::span<const double> actual,
+                        std::span<const double> expected) {
+  if (actual.size() != expected.size()) return concat(actual.size(), " distances, not ", expected.size());
+  std::vector<size_t> wrong;
+  for (size_t pair = 0; pair < actual.size(); ++pair) {
+    if (!have_same_bits(actual[pair], expected[pair])) wrong.push_back(pair);
+  }
+  if (wrong.empty()) return {};
+  const auto size_of = [&](size_t pair) {
+    return vertex_count(job.a_of(pair)) + vertex_count(job.b_of(pair));
+  };
+  const size_t smallest = *std::min_element(wrong.begin(), wrong.end(),
+                                            [&](size_t i, size_t j) { return size_of(i) < size_of(j); });
+  return concat(kAllDigits, wrong.size(), " differ, such as ", actual[smallest], " for ", expected[smallest],
+                " in ", describe_pair(job, smallest));
+}
+
+}  // namespace vs::test
