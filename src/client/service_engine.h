@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/service_starter.h"
+#include "core/device.h"
+#include "core/engine.h"
+
+namespace vs {
+
+class Connector;
+
+// How long a client waits before it gives the service up.
+struct Patience {
+  Seconds worker_slot{1};  // clients that start the service all at once take every slot for a moment
+  Seconds reload{1};       // for a service with other settings than the client's to be replaced
+  Seconds start{30};       // for the service to open its card
+  Seconds silence{20};     // a service at work reports many times a second
+};
+
+// The engine behind the GPU service's socket. It is for one thread, and must outlive its runs.
+class ServiceEngine final : public Engine {
+ public:
+  ServiceEngine(std::string socket_path, ServiceStarter& starter, const Patience& patience = {});
+  ~ServiceEngine() override;
+
+  // Starts the service if need be. Throws Cause::kNoGpu, Cause::kGpuFailed or what the service's engine
+  // threw. The run holds a copy of the job, which counts against call.memory.
+  std::unique_ptr<CurveRun> open(const CurveJob& job, const Call& call) override;
+
+  // The card of a service that is up and usable. Starts nothing, and waits only for the greeting on a new
+  // connection, once and for a few milliseconds at most.
+  std::optional<Device> ready_device();
+
+  // Asks for a start, unless it did so lately or the service lately had no card. Neither waits nor fails.
+  void start_soon();
+
+  // Starts the service if need be. Never empty.
+  std::vector<Device> devices(Watch& watch);
+
+ private:
+  std::unique_ptr<Connector> connector_;
+};
+
+}  // namespace vs
