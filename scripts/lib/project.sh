@@ -8,7 +8,9 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 BUILD=${BUILD:-build}
-export BUILD PG_CONFIG=${PG_CONFIG:-pg_config}
+# The system's own, because that is the one for which apt installs modules.
+PYTHON=${PYTHON:-/usr/bin/python3}
+export BUILD PYTHON PG_CONFIG=${PG_CONFIG:-pg_config}
 
 # Prints the comment at the top of the running script.
 usage() { sed -n '2,/^[^#]/s/^# \?//p' "$root/scripts/${0##*/}"; }
@@ -32,3 +34,6 @@ stage_extension() {
   is_prebuilt || rm -f "$root/vibespatial.so"
   build install DESTDIR="$1"
 }
+
+# Prints the path of a file in the build folder, valid from any working directory.
+built() { (cd "$root" && realpath -m "$BUILD/$1"); }

@@ -63,3 +63,9 @@ start_server() {
   as_server_owner "$server_programs/pg_ctl" start --silent --log="$PGDATA/server.log" ||
     die "the server did not start:"$'\n'"$(cat "$PGDATA/server.log")"
 }
+
+# Starts a server that can keep the benchmark's tables in memory and every core busy.
+start_timing_server() {
+  start_server shared_buffers=2GB max_wal_size=8GB autovacuum=off \
+    max_parallel_workers="$(nproc)" max_worker_processes=$(($(nproc) + 8))
+}

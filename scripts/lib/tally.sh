@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Counts the results of suites and checks. A failure stops nothing: it shows in the closing lines.
+
+passed=0 failed=0 skipped=0
+tally_lines=()
+
+# record NAME STATUS PASSED FAILED SKIPPED. A suite that crashed or ran nothing counts as one failure.
+record() {
+  local name=$1 status=$2 good=$3 bad=$4 left_out=$5
+  if ((bad == 0 && (status != 0 || good + left_out == 0))); then bad=1; fi
+  passed=$((passed + good)) failed=$((failed + bad)) skipped=$((skipped + left_out))
+  tally_lines+=("$(printf '%-6s %5d %6d %7d  %s' "$( ((bad == 0)) || echo FAILED)" "$good" "$bad" "$left_out" "$name")")
+}
+
+# check NAME COMMAND...: one test, which passes if the command does.
+check() {
+  local name=$1
+  shift
+  heading "$name"
+  if "$@"; then record "$name" 0 1 0 0; else record "$name" 1 0 1 0; fi
+}
+
+# skip NAME REASON
+skip() {
+  heading "$1"
+  echo "skipped: $2"
+  record "$1 ($2)" 0 0 0 1
+}
+
+# Prints the totals as the last line, and fails if anything did.
+close_tally() {
+  heading Summary
+  printf '%s\n' '      passed failed skipped' "${tally_lines[@]}" ''
+  echo "$passed passed, $failed failed, $skipped skipped"
+  ((failed == 0))
+}

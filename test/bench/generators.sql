@@ -1,0 +1,69 @@
+-- The shapes that the benchmark's tables are made of. Units are metres. Every value is a function of its
+-- ids, so rows can be made in any order, by any number of connections, on any server.
+
+-- A number in [0, 1) for each key and purpose.
+CREATE FUNCTION draw(key bigint, purpose text) RETURNS float8
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (hashint8extended(key, hashtextextended(purpose COLLATE "C", 0)) >> 11) / 2::float8 ^ 53 + 0.5;
+
+-- A trip along a winding route of 5 km, with uneven steps and a receiver that is off by up to 5 m on each axis.
+-- Routes start in a square whose area grows with the scale, so their density is always the same.
+CREATE FUNCTION trip(route bigint, trip bigint, vertices int, scale float8) RETURNS geometry
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+DECLARE
+    side float8 = 50000 * sqrt(scale);
+    east float8 = 400000 + side * draw(route, 'east');
+    north float8 = 5000000 + side * draw(route, 'north');
+    bearing float8 = 2 * pi() * draw(route, 'bearing');
+    bend float8 = 2 * pi() * draw(route, 'bend');
+    fixes geometry[];
+    fix bigint;
+    done float8;
+BEGIN
+    FOR step IN 1..vertices LOOP
+        fix = (trip << 20) + step;
+        done = (step - draw(fix, 'delay')) / vertices;
+        fixes[step] = ST_Point(
+            east + 5000 * cos(bearing) * done + 400 * sin(9 * done + bend) + 10 * draw(fix, 'error east') - 5,
+            north + 5000 * sin(bearing) * done + 400 * sin(14 * done - bend) + 10 * draw(fix, 'error north') - 5);
+    END LOOP;
+    RETURN ST_SetSRID(ST_MakeLine(fixes), 32633);
+END $$;
+
+-- Tracks have 64 to 191 vertices, and ten in a row follow one route.
+CREATE FUNCTION track(id bigint, scale float8) RETURNS geometry
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN trip(id / 10, id, 64 + trunc(128 * draw(id, 'vertices'))::int, scale);
+
+-- Long tracks have 4,000, and two in a row follow one route.
+CREATE FUNCTION long_track(id bigint, scale float8) RETURNS geometry
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN trip(id / 2, id, 4000, scale);
+
+-- The rest are the shapes on which pruning fails, each of 4,000 vertices.
+
+CREATE FUNCTION glitched(line geometry) RETURNS geometry
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ST_SetPoint(line, 2000, ST_Translate(ST_PointN(line, 2001), 3000, 3000));
+
+CREATE FUNCTION scatter(seed text) RETURNS geometry[]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ARRAY(SELECT ST_Point(draw(n, seed || ' x'), draw(n, seed || ' y')) FROM generate_series(1, 4000) n);
+
+CREATE FUNCTION polar(radius float8, angle float8) RETURNS geometry
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ST_Point(radius * cos(angle), radius * sin(angle));
+
+-- Chords of the unit circle, in no order.
+CREATE FUNCTION scribble(pace int) RETURNS geometry
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ST_MakeLine(ARRAY(SELECT polar(1, pace * n * n) FROM generate_series(1, 4000) n));
+
+CREATE FUNCTION ring() RETURNS geometry
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ST_MakeLine(ARRAY(SELECT polar(1, 2 * pi() * n / 4000) FROM generate_series(1, 4000) n));
+
+-- So small, in the ring's centre, that all of the ring is about equally far from it.
+CREATE FUNCTION spiral() RETURNS geometry
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ST_MakeLine(ARRAY(SELECT polar(0.01 * n / 4000, 0.05 * n) FROM generate_series(1, 4000) n));
