@@ -1,0 +1,74 @@
+#include "client/connection.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/parallel.h"
+
+namespace vs {
+
+const Greeting* Connection::greeting(Seconds wait) {
+  if (!greeting_) {
+    std::optional<Reply> reply = receive(wait);
+    if (!reply) return nullptr;
+    if (!std::holds_alternative<Greeting>(*reply)) throw service_failed("It did not greet.");
+    greeting_ = std::get<Greeting>(std::move(*reply));
+  }
+  return &*greeting_;
+}
+
+void Connection::fit_arena(size_t needed, size_t allowed, Watch& watch) {
+  if (arena_ && needed <= arena().size() && arena().size() <= allowed) return;
+  // Spare room saves the pieces of a batch, which differ a little in size, from a new arena each.
+  constexpr size_t kLeastSpare = size_t{256} << 10;
+  arena_.emplace(std::min(needed + std::max(needed / 8, kLeastSpare), std::max(needed, allowed)), watch);
+  socket_.send(encode<Request>(UseArena{}).packet, arena_->take_file());
+}
+
+void Connection::send(const Encoded& request, const Call& call) {
+  const Stopwatch stopwatch(call.report.transferring);
+  PartWatch copying(call, 0, 0);
+  for (const Placement& array : request.arrays) {
+    parallel_copy(copying.call, arena().data() + array.offset, array.source.data(), array.source.size());
+  }
+  socket_.send(request.packet);
+}
+
+void Connection::await_done(const Call& call) {
+  const auto start = Clock::now();
+  auto last_heard = start;
+  double share_done = 0;
+  while (true) {
+    call.watch.poll(share_done);
+    const std::optional<Reply> reply = receive(kWaitSlice);
+    const auto now = Clock::now();
+    if (!reply) {
+      if (now - last_heard < silence_limit_) continue;
+      throw service_failed(concat("It has not answered for ", silence_limit_.count(), " seconds."));
+    }
+    last_heard = now;
+    if (const auto* progress = std::get_if<Progress>(&*reply)) {
+      share_done = progress->share_done;
+    } else if (const auto* done = std::get_if<Done>(&*reply)) {
+      // What the service transferred while this side was busy has cost no time.
+      call.report.transferring += std::min<Seconds>(Seconds(done->seconds_transferring), now - start);
+      return;
+    } else {
+      throw service_failed("It greeted twice.");
+    }
+  }
+}
+
+std::optional<Reply> Connection::receive(Seconds wait) {
+  if (wait > Seconds::zero()) wait_for_input({socket_.number()}, wait);
+  const std::optional<Packet> packet = socket_.receive();
+  if (!packet) return std::nullopt;
+  if (packet->bytes.empty()) throw ConnectionLost();
+  auto reply = decode<Reply>(packet->bytes);
+  if (const auto* failure = std::get_if<Failure>(&reply)) {
+    throw Error(failure->cause, failure->message, failure->detail, failure->hint);
+  }
+  return reply;
+}
+
+}  // namespace vs

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+
+#include "core/arena.h"
+#include "core/call.h"
+#include "core/messages.h"
+#include "core/socket.h"
+#include "core/wire.h"
+
+namespace vs {
+
+// The longest that a client waits between two polls of its watch.
+constexpr Seconds kWaitSlice{0.002};
+
+// The service closed the connection. A new one may work.
+struct ConnectionLost : Error {
+  ConnectionLost() : Error(service_failed("It ended during the call. The server's log says why.")) {}
+};
+
+// A client's socket to the GPU service, and the arena that goes with it. After an exception it is only good
+// for destroying, which cancels what the service is doing for it.
+class Connection {
+ public:
+  Connection(Socket socket, Seconds silence_limit)
+      : socket_(std::move(socket)), silence_limit_(silence_limit) {}
+
+  // Null if the service has not greeted by the end of the wait.
+  const Greeting* greeting(Seconds wait = {});
+
+  [[nodiscard]] bool has_ended() const { return socket_.has_ended(); }
+
+  // Leaves an arena of at least `needed` and at most `allowed` bytes, which is the present one if that will
+  // do.
+  void fit_arena(size_t needed, size_t allowed, Watch& watch);
+  [[nodiscard]] std::span<std::byte> arena() const { return arena_->bytes(); }
+
+  // Copies the request's arrays into the arena, and sends it.
+  void send(const Encoded& request, const Call& call);
+
+  // For a request without arrays.
+  void send(const Encoded& request) noexcept { socket_.send(request.packet); }
+
+  // Waits for the oldest request to be done, or throws its error. The watch hears the request's share done.
+  void await_done(const Call& call);
+
+ private:
+  // Nothing if no reply has come by the end of the wait. Throws a Failure as its Error.
+  std::optional<Reply> receive(Seconds wait);
+
+  Socket socket_;
+  Seconds silence_limit_;
+  std::optional<Greeting> greeting_;
+  std::optional<Arena> arena_;
+};
+
+// Tells a watch of a part of the work in terms of the whole.
+class PartWatch final : public Watch {
+ public:
+  PartWatch(const Call& whole, double from, double to)
+      : call{whole.memory, *this, whole.report, whole.threads}, whole_(whole.watch), from_(from), to_(to) {}
+  PartWatch(const PartWatch&) = delete;
+  PartWatch& operator=(const PartWatch&) = delete;
+
+  void poll(double share_done) override { whole_.poll(from_ + (to_ - from_) * share_done); }
+
+  const Call call;
+
+ private:
+  Watch& whole_;
+  double from_;
+  double to_;
+};
+
+}  // namespace vs

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "client/connection.h"
+#include "client/service_engine.h"
+
+namespace vs {
+
+// Finds or starts the GPU service, keeps one idle connection to it, and remembers when there was no card.
+class Connector {
+ public:
+  Connector(std::string socket_path, ServiceStarter& starter, const Patience& patience)
+      : socket_path_(std::move(socket_path)), starter_(starter), patience_(patience) {}
+
+  // A connection that has its greeting, whose card may have a problem. Throws Cause::kNoGpu.
+  std::unique_ptr<Connection> connect(Watch& watch);
+
+  // Takes back a connection that has no run open.
+  void keep(std::unique_ptr<Connection> connection) noexcept { idle_ = std::move(connection); }
+
+  // As those of ServiceEngine.
+  std::optional<Device> ready_device();
+  void start_soon();
+
+ private:
+  static constexpr Seconds kFirstBackOff{1};
+
+  std::unique_ptr<Connection> await_greeting(Watch& watch);
+  void notice_changes();
+  bool dial();
+  [[nodiscard]] bool is_current(const Greeting& greeting) const;
+  void remember(const Greeting& greeting);
+  void remember_no_card();
+  [[nodiscard]] bool remembers_no_card() const;
+
+  std::string socket_path_;
+  ServiceStarter& starter_;
+  Patience patience_;
+  ServiceSettings settings_;  // under which all that follows was learnt
+  std::unique_ptr<Connection> idle_;
+  std::optional<ServiceSettings> tolerated_;  // of a service that connect() waited in vain to see replaced
+  std::optional<Clock::time_point> no_card_at_;
+  std::optional<Clock::time_point> started_at_;
+  Seconds back_off_ = kFirstBackOff;
+};
+
+}  // namespace vs

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+
+#include "core/service_settings.h"
+#include "core/socket.h"
+
+namespace vs {
+
+// One run of the service's executable, as a child of this process.
+class ServiceProcess {
+ public:
+  struct Ending {
+    bool had_started = false;  // it got as far as taking clients
+    bool is_clean = false;
+    std::string how;  // such as "exited with code 1"
+  };
+
+  // Throws Cause::kNoGpu if the executable cannot be run.
+  ServiceProcess(const std::string& executable, const ServiceSettings& settings, const Listener& listener);
+  ServiceProcess(const ServiceProcess&) = delete;
+  ServiceProcess& operator=(const ServiceProcess&) = delete;
+
+  // Kills it, if it still runs, and waits for it.
+  ~ServiceProcess();
+
+  // Tells it to take nothing new, and to exit when its open runs have ended.
+  void retire() const noexcept { control_->hang_up(); }
+
+  // Nothing while it runs. Not to be asked again after it has ended.
+  std::optional<Ending> reap();
+
+  [[nodiscard]] pid_t pid() const { return pid_; }
+
+ private:
+  std::optional<Socket> control_;
+  pid_t pid_ = 0;
+};
+
+}  // namespace vs

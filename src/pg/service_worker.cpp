@@ -1,0 +1,121 @@
+#include "pg/service_worker.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cmath>
+#include <csignal>
+#include <string>
+
+#include "client/supervisor.h"
+#include "pg/guard.h"
+#include "pg/server.h"
+#include "pg/settings.h"
+
+extern "C" {
+#include <postmaster/bgworker.h>
+#include <postmaster/interrupt.h>
+#include <storage/latch.h>
+#include <utils/guc.h>
+#include <utils/wait_event.h>
+
+VS_EXPORT void vs_service_worker_main(Datum argument);
+}
+
+namespace vs::pg {
+namespace {
+
+// Server processes run in the data directory, and backups skip names with this prefix.
+constexpr const char* kSocketPath = "pgsql_tmp_vibespatial.sock";
+constexpr const char* kWorkerName = "vibespatial GPU service";
+
+std::string library_path() {
+  Dl_info library{};
+  dladdr(reinterpret_cast<void*>(&library_path), &library);
+  return library.dli_fname;
+}
+
+std::string executable_path() {
+  const std::string library = library_path();
+  return library.substr(0, library.rfind('/') + 1) + "vibespatial-service";
+}
+
+ServiceSettings service_settings() {
+  return {settings().gpu_device, static_cast<uint64_t>(settings().gpu_memory_kb) * 1024,
+          settings().gpu_stand_in};
+}
+
+class WorkerStarter final : public ServiceStarter {
+ public:
+  bool start() override {
+    BackgroundWorker worker{};
+    worker.bgw_flags = BGWORKER_SHMEM_ACCESS;
+    worker.bgw_start_time = BgWorkerStart_ConsistentState;
+    worker.bgw_restart_time = BGW_NEVER_RESTART;
+    strlcpy(worker.bgw_name, kWorkerName, sizeof worker.bgw_name);
+    strlcpy(worker.bgw_type, kWorkerName, sizeof worker.bgw_type);
+    strlcpy(worker.bgw_function_name, "vs_service_worker_main", sizeof worker.bgw_function_name);
+    // The worker does not see a dynamic_library_path that was set for this session or database.
+    const std::string path = library_path();
+    strlcpy(worker.bgw_library_name,
+            path.size() < sizeof worker.bgw_library_name ? path.c_str() : "vibespatial",
+            sizeof worker.bgw_library_name);
+    return call_server([&] { return RegisterDynamicBackgroundWorker(&worker, nullptr); });
+  }
+
+  [[nodiscard]] ServiceSettings settings() const override { return service_settings(); }
+};
+
+void log_line(const std::string& line) {
+  call_server([&] { ereport(LOG, errmsg("vibespatial: %s", line.c_str())); });
+}
+
+void wake_up(SIGNAL_ARGS) {
+  const int saved_errno = errno;
+  SetLatch(MyLatch);
+  errno = saved_errno;
+}
+
+// Sleeps until there is something to do, and reads the settings again after a reload.
+void sleep_through(const Supervisor::Wait& wait) {
+  const int events = WL_LATCH_SET | WL_EXIT_ON_PM_DEATH | (wait.timeout ? WL_TIMEOUT : 0) |
+                     (wait.socket >= 0 ? WL_SOCKET_READABLE : 0);
+  const long milliseconds = wait.timeout ? std::max(std::lround(wait.timeout->count() * 1000), 1L) : -1;
+  call_server([&] {
+    WaitLatchOrSocket(MyLatch, events, wait.socket, milliseconds, PG_WAIT_EXTENSION);
+    ResetLatch(MyLatch);
+    CHECK_FOR_INTERRUPTS();
+    if (ConfigReloadPending) {
+      ConfigReloadPending = false;
+      ProcessConfigFile(PGC_SIGHUP);
+    }
+  });
+}
+
+Datum supervise(FunctionCallInfo /*fcinfo*/) {
+  Supervisor supervisor(kSocketPath, executable_path(), log_line);
+  while (!ShutdownRequestPending) {
+    const std::optional<Supervisor::Wait> wait = supervisor.tend(service_settings());
+    if (!wait) break;
+    sleep_through(*wait);
+  }
+  return 0;
+}
+
+}  // namespace
+
+ServiceEngine& service_engine() {
+  static WorkerStarter starter;
+  static ServiceEngine engine(kSocketPath, starter);
+  return engine;
+}
+
+}  // namespace vs::pg
+
+void vs_service_worker_main(Datum /*argument*/) {
+  pqsignal(SIGHUP, SignalHandlerForConfigReload);
+  pqsignal(SIGTERM, SignalHandlerForShutdownRequest);
+  pqsignal(SIGCHLD, vs::pg::wake_up);
+  BackgroundWorkerUnblockSignals();
+  vs::pg::guard_entry(vs::pg::supervise, nullptr);
+}

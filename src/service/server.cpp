@@ -1,0 +1,82 @@
+#include "service/server.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <exception>
+#include <utility>
+
+namespace vs {
+namespace {
+
+constexpr Seconds kTidyInterval{1};
+constexpr Seconds kPause{0.02};
+
+// Each client has counted its job against its own vibespatial.work_mem, so this only stops a runaway.
+size_t host_memory() {
+  return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(getpagesize());
+}
+
+int threads_a_run() { return static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 1U, 8U)); }
+
+}  // namespace
+
+Server::Server(Listener listener, GpuEngine* engine, Greeting greeting, const IdleLimits& limits)
+    : listener_(std::move(listener)),
+      idle_limit_(limits.service),
+      service_{engine, std::move(greeting), limits.connection, Budget(host_memory(), "the host's memory"),
+               threads_a_run()} {}
+
+Server::~Server() {
+  for (Client& client : clients_) client.socket.stop_receiving();
+  for (Client& client : clients_) client.thread.join();
+}
+
+Server::Outcome Server::run(const Socket& supervisor) {
+  const Outcome outcome = accept_clients(supervisor);
+  listener_.reset();
+  service_.closing.set();
+  while (outcome != Outcome::kUnhealthy && !clients_.empty()) {
+    std::this_thread::sleep_for(kPause);
+    forget_departed();
+  }
+  return outcome;
+}
+
+Server::Outcome Server::accept_clients(const Socket& supervisor) {
+  while (true) {
+    wait_for_input({listener_->descriptor().number(), supervisor.number(), service_.closing.number()},
+                   std::min(kTidyInterval, idle_limit_));
+    forget_departed();
+    if (service_.closing.is_set()) return Outcome::kUnhealthy;
+    if (supervisor.has_ended()) return Outcome::kRetired;
+    if (clients_.empty() && Clock::now() - service_.last_run.load() >= idle_limit_) return Outcome::kIdle;
+    try {
+      if (std::optional<Socket> socket = listener_->accept()) admit(std::move(*socket));
+    } catch (const std::exception&) {
+      // Out of descriptors, threads or memory. Clients that leave will free some.
+      std::this_thread::sleep_for(kPause);
+    }
+  }
+}
+
+void Server::admit(Socket socket) {
+  std::list<Client> admitted;
+  Client& client = admitted.emplace_back(std::move(socket));
+  client.thread = std::thread([this, &client] {
+    Session(client.socket, service_).serve();
+    client.socket.hang_up();
+    client.has_left = true;
+  });
+  clients_.splice(clients_.end(), admitted);
+}
+
+void Server::forget_departed() {
+  clients_.remove_if([](Client& client) {
+    if (!client.has_left) return false;
+    client.thread.join();
+    return true;
+  });
+}
+
+}  // namespace vs

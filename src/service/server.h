@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+#include <list>
+#include <optional>
+#include <thread>
+
+#include "core/socket.h"
+#include "service/session.h"
+
+namespace vs {
+
+struct IdleLimits {
+  Seconds connection{60};  // then its arena goes back to the system
+  Seconds service{600};    // then the card does
+};
+
+// Gives each connection a thread and a session on the one engine.
+class Server {
+ public:
+  enum class Outcome { kIdle, kRetired, kUnhealthy };
+
+  // Without an engine it only greets, and the greeting's card says why.
+  Server(Listener listener, GpuEngine* engine, Greeting greeting, const IdleLimits& limits = {});
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+
+  // Cancels the runs that are left.
+  ~Server();
+
+  // Serves until it is long idle, the engine is unhealthy, or `supervisor` ends. In the last case it takes
+  // nothing new, but lets the open runs finish.
+  Outcome run(const Socket& supervisor);
+
+ private:
+  struct Client {
+    explicit Client(Socket connection) : socket(std::move(connection)) {}
+
+    Socket socket;
+    std::thread thread;
+    std::atomic<bool> has_left = false;
+  };
+
+  Outcome accept_clients(const Socket& supervisor);
+  void admit(Socket socket);
+  void forget_departed();
+
+  std::optional<Listener> listener_;
+  Seconds idle_limit_;
+  Service service_;
+  std::list<Client> clients_;
+};
+
+}  // namespace vs

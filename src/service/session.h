@@ -1,0 +1,101 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+
+#include "core/arena.h"
+#include "core/messages.h"
+#include "core/socket.h"
+#include "core/wire.h"
+#include "kernels/gpu_engine.h"
+
+namespace vs {
+
+// Something that happens once, and that any number of threads can wait for beside their sockets.
+class Event {
+ public:
+  Event();
+
+  void set() noexcept;
+  [[nodiscard]] bool is_set() const { return is_set_; }
+  [[nodiscard]] int number() const { return descriptor_.number(); }
+
+ private:
+  Descriptor descriptor_;
+  std::atomic<bool> is_set_ = false;
+};
+
+// What all of a service's sessions share.
+struct Service {
+  GpuEngine* engine;  // null if the greeting's card has a problem
+  Greeting greeting;
+  Seconds idle_connection;  // a connection without a run is closed after this long
+  Budget memory;
+  int threads;
+  Event closing{};  // sessions end as soon as they have no run
+  std::atomic<Clock::time_point> last_run{Clock::now()};
+};
+
+// Serves one client, one request after the other.
+class Session final : private Watch {
+ public:
+  Session(const Socket& socket, Service& service) : socket_(socket), service_(service) {}
+
+  // Returns when the client has gone, has long been idle, or has been sent a Failure.
+  void serve() noexcept;
+
+ private:
+  class PinnedArena {
+   public:
+    PinnedArena(Descriptor file, GpuEngine& engine);
+    PinnedArena(const PinnedArena&) = delete;
+    PinnedArena& operator=(const PinnedArena&) = delete;
+    ~PinnedArena();
+
+    [[nodiscard]] std::span<std::byte> bytes() const { return arena_.bytes(); }
+
+    // Makes the destructor give the pages back, which it can only once they are unpinned.
+    void discard() { discarded_ = true; }
+
+   private:
+    Arena arena_;
+    GpuEngine& engine_;
+    bool discarded_ = false;
+  };
+
+  // A request's descriptor and arrays, for its handler to keep if it needs them.
+  struct Baggage {
+    Descriptor attachment;
+    ArrayStore arrays;
+  };
+
+  struct OpenRun {
+    ArrayStore arrays;
+    uint64_t pair_count = 0;
+    std::unique_ptr<CurveRun> curves;
+  };
+
+  void serve_requests();
+  std::optional<Packet> next_packet();
+  void handle(const UseArena& request, Baggage& baggage);
+  void handle(const OpenCurves& request, Baggage& baggage);
+  void handle(const MeasureCurves& request, Baggage& baggage);
+  void handle(const CloseRun& request, Baggage& baggage);
+  void expect_no_run() const;
+  void reply_done();
+  void fail(const Error& error);
+  void send(const Reply& reply) const;
+  void poll(double share_done) override;
+
+  const Socket& socket_;
+  Service& service_;
+  EngineReport report_;
+  Call call_{service_.memory, *this, report_, service_.threads};
+  Clock::time_point last_poll_;
+  Clock::time_point last_progress_;
+  std::optional<PinnedArena> pinned_;
+  std::optional<OpenRun> run_;  // points into the arena, so it goes first
+};
+
+}  // namespace vs

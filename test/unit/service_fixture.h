@@ -1,0 +1,168 @@
+// A GPU service on a thread, in a temporary folder, with the CPU engine behind it.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <filesystem>
+#include <functional>
+#include <future>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "client/service_engine.h"
+#include "service/server.h"
+#include "service/stand_in.h"
+#include "test/support/shape_job.h"
+
+namespace vs::test {
+
+// Waits for something that another thread or process is about to do.
+inline bool eventually(const std::function<bool()>& condition) {
+  const auto deadline = Clock::now() + std::chrono::seconds(20);
+  while (!condition()) {
+    if (Clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return true;
+}
+
+inline Error thrown_error(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    return error;
+  }
+  ADD_FAILURE() << "nothing was thrown";
+  return {Cause::kUnsupported, "nothing was thrown"};
+}
+
+// Short tracks, of which the first on each side is EMPTY.
+inline ShapeJob matrix_of(size_t side, uint64_t seed = 1) {
+  ShapeGenerator generator(seed);
+  ShapeJob job{.pairing = Pairing::kMatrix};
+  for (size_t i = 0; i < side; ++i) job.add(generator.pair(Family::kUnrelated, i % 7, i % 5));
+  return job;
+}
+
+class TemporaryFolder {
+ public:
+  TemporaryFolder() {
+    if (mkdtemp(path_.data()) == nullptr) throw std::runtime_error("no temporary folder");
+  }
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder() { std::filesystem::remove_all(path_); }
+
+  [[nodiscard]] std::string file(const char* name) const { return path_ + "/" + name; }
+
+ private:
+  std::string path_ = std::filesystem::temp_directory_path() / "vibespatial.XXXXXX";
+};
+
+// Counts what it is asked, and lets a test act at the start of each measure().
+class ObservedCard final : public StandIn {
+ public:
+  std::unique_ptr<CurveRun> open(const CurveJob& job, const Call& call) override {
+    return std::make_unique<Run>(*this, call, StandIn::open(job, call));
+  }
+  void pin(std::span<std::byte> memory) noexcept override {
+    ++pins;
+    pinned_bytes += memory.size();
+  }
+  void unpin(std::span<std::byte> memory) noexcept override { pinned_bytes -= memory.size(); }
+  bool is_healthy() noexcept override { return healthy; }
+
+  std::function<void(const Call&)> before_measure = [](const Call&) {};
+  std::atomic<bool> healthy = true;
+  std::atomic<int> pins = 0;
+  std::atomic<size_t> pinned_bytes = 0;
+  std::atomic<int> open_runs = 0;
+  std::atomic<int> measures = 0;
+
+ private:
+  class Run final : public CurveRun {
+   public:
+    Run(ObservedCard& card, const Call& call, std::unique_ptr<CurveRun> run)
+        : card_(card), call_(call), run_(std::move(run)) {
+      ++card_.open_runs;
+    }
+    ~Run() override { --card_.open_runs; }
+
+    void measure(uint64_t first_pair, std::span<double> distances) override {
+      ++card_.measures;
+      card_.before_measure(call_);
+      run_->measure(first_pair, distances);
+    }
+
+   private:
+    ObservedCard& card_;
+    Call call_;
+    std::unique_ptr<CurveRun> run_;
+  };
+};
+
+// Plays the background worker.
+class ThreadService final : public ServiceStarter {
+ public:
+  ~ThreadService() override { stop(); }
+
+  bool start() override {
+    ++starts;
+    if (!has_slot) return false;
+    stop();
+    const bool has_card = problem.empty();
+    server_.emplace(Listener::at(socket_path()), has_card ? &card : nullptr,
+                    has_card ? StandIn::greeting(configured) : refusal(configured, problem), limits);
+    control_.emplace(Socket::pair());
+    outcome_ = std::async(std::launch::async, [this] { return server_->run(control_->second); });
+    return true;
+  }
+
+  [[nodiscard]] ServiceSettings settings() const override { return configured; }
+  [[nodiscard]] std::string socket_path() const { return folder_.file("socket"); }
+
+  void retire() const { control_->first.hang_up(); }
+
+  // Waits for the service to end.
+  Server::Outcome outcome() {
+    const Server::Outcome outcome = outcome_.get();
+    server_.reset();
+    return outcome;
+  }
+
+  void stop() {
+    if (!outcome_.valid()) return;
+    retire();
+    outcome();
+  }
+
+  ObservedCard card;
+  ServiceSettings configured;
+  IdleLimits limits;
+  std::string problem;
+  bool has_slot = true;
+  int starts = 0;
+
+ private:
+  TemporaryFolder folder_;
+  std::optional<std::pair<Socket, Socket>> control_;
+  std::optional<Server> server_;
+  std::future<Server::Outcome> outcome_;
+};
+
+class ServiceFixture : public testing::Test {
+ protected:
+  void expect_cpu_results(const ShapeJob& job, const RunSettings& settings = {}) {
+    EXPECT_EQ(differences(job, measure(client, job, settings), measure(cpu, job)), "");
+  }
+
+  ThreadService service;
+  ServiceEngine client{service.socket_path(), service};
+  CpuEngine cpu;
+  NoWatch no_watch;
+};
+
+}  // namespace vs::test

@@ -1,0 +1,170 @@
+// Finding, starting, losing and replacing the service.
+#include <gmock/gmock.h>
+
+#include <fstream>
+
+#include "client/connection.h"
+#include "client/supervisor.h"
+#include "test/support/stopping_watch.h"
+#include "test/support/thrown_cause.h"
+#include "test/unit/service_fixture.h"
+
+namespace vs::test {
+namespace {
+
+using testing::HasSubstr;
+using ServiceLifecycle = ServiceFixture;
+
+constexpr Seconds kBrief{0.05};
+
+TEST_F(ServiceLifecycle, AskingForTheCardStartsNothing) {
+  EXPECT_FALSE(client.ready_device());
+  EXPECT_EQ(service.starts, 0);
+  client.start_soon();
+  ASSERT_TRUE(eventually([&] { return client.ready_device().has_value(); }));
+  EXPECT_THAT(client.devices(no_watch).at(0).name, HasSubstr("standing in"));
+  client.start_soon();
+  EXPECT_EQ(service.starts, 1);
+}
+
+TEST_F(ServiceLifecycle, StartsThatFailAreNotRepeatedAtOnce) {
+  service.has_slot = false;
+  client.start_soon();
+  client.start_soon();
+  EXPECT_EQ(service.starts, 1);
+}
+
+TEST_F(ServiceLifecycle, NoCardIsExplainedAndRememberedUntilTheSettingsChange) {
+  service.problem = "There is no driver.";
+  const Error error = thrown_error([&] { measure(client, matrix_of(3)); });
+  EXPECT_EQ(error.cause, Cause::kNoGpu);
+  EXPECT_EQ(error.message + ": " + error.detail, "no usable GPU: There is no driver.");
+  EXPECT_EQ(client.devices(no_watch).at(0).problem, "There is no driver.");
+
+  service.stop();
+  client.start_soon();
+  EXPECT_FALSE(client.ready_device());
+  EXPECT_EQ(service.starts, 1);
+
+  service.problem.clear();
+  service.configured.stand_in = true;
+  client.start_soon();
+  EXPECT_TRUE(eventually([&] { return client.ready_device().has_value(); }));
+}
+
+TEST_F(ServiceLifecycle, NoWorkerSlotIsExplained) {
+  service.has_slot = false;
+  ServiceEngine hasty(service.socket_path(), service, {.worker_slot = kBrief});
+  EXPECT_EQ(thrown_cause([&] { measure(hasty, matrix_of(3)); }), Cause::kNoGpu);
+  const Device device = hasty.devices(no_watch).at(0);
+  EXPECT_EQ(device.index, -1);
+  EXPECT_THAT(device.problem, HasSubstr("worker slot"));
+}
+
+TEST_F(ServiceLifecycle, AServiceThatNeverGreetsCanBeCancelledAndIsGivenUp) {
+  const Listener stopped = Listener::at(service.socket_path());
+  EXPECT_FALSE(client.ready_device());
+  StoppingWatch watch(10);
+  EXPECT_THROW(client.devices(watch), StoppingWatch::Stop);
+  ServiceEngine hasty(service.socket_path(), service, {.start = kBrief});
+  EXPECT_THAT(hasty.devices(no_watch).at(0).problem, HasSubstr("did not answer"));
+}
+
+TEST_F(ServiceLifecycle, AServiceThatFallsSilentOrDiesFailsTheRequest) {
+  auto [ours, theirs] = Socket::pair();
+  Connection connection(std::move(ours), kBrief);
+  Budget memory(0);
+  EngineReport report;
+  const Call call{memory, no_watch, report};
+  EXPECT_THAT(thrown_error([&] { connection.await_done(call); }).detail, HasSubstr("has not answered"));
+  theirs.hang_up();
+  const Error error = thrown_error([&] { connection.await_done(call); });
+  EXPECT_EQ(error.cause, Cause::kGpuFailed);
+  EXPECT_THAT(error.detail, HasSubstr("ended during the call"));
+}
+
+TEST_F(ServiceLifecycle, AnIdleConnectionGivesUpItsArenaAndIsReplacedSilently) {
+  service.limits.connection = kBrief;
+  expect_cpu_results(matrix_of(5));
+  ASSERT_TRUE(eventually([&] { return service.card.pinned_bytes == 0; }));
+  expect_cpu_results(matrix_of(6));
+}
+
+TEST_F(ServiceLifecycle, AnIdleServiceLeavesAndTheNextCallStartsAnother) {
+  service.limits = {kBrief, 10 * kBrief};
+  expect_cpu_results(matrix_of(5));
+  EXPECT_EQ(service.outcome(), Server::Outcome::kIdle);
+  const int starts = service.starts;
+  expect_cpu_results(matrix_of(6));
+  EXPECT_GT(service.starts, starts);
+}
+
+TEST_F(ServiceLifecycle, ARetiredServiceFinishesItsOpenRuns) {
+  const ShapeJob job = matrix_of(9);
+  {
+    ShapeRun run(client, job);
+    service.retire();
+    ASSERT_TRUE(eventually([&] { return !Socket::connect(service.socket_path()); }));
+    EXPECT_EQ(differences(job, run.measure(0, 81), brute_force(job)), "");
+  }
+  EXPECT_EQ(service.outcome(), Server::Outcome::kRetired);
+}
+
+TEST_F(ServiceLifecycle, AServiceWithOtherSettingsIsUsedOnlyIfNoneReplacesIt) {
+  service.start();
+  service.configured.device = 1;
+  ServiceEngine lagging(service.socket_path(), service, {.reload = kBrief});
+  EXPECT_FALSE(lagging.ready_device());
+  EXPECT_EQ(lagging.devices(no_watch).at(0).index, 0);
+  service.retire();
+  ASSERT_EQ(service.outcome(), Server::Outcome::kRetired);
+  EXPECT_EQ(lagging.devices(no_watch).at(0).index, 1);
+}
+
+TEST_F(ServiceLifecycle, AnUnhealthyCardEndsTheServiceAndItsOtherRuns) {
+  service.card.before_measure = [&](const Call& /*call*/) {
+    service.card.healthy = false;
+    throw Error(Cause::kGpuFailed, "illegal address");
+  };
+  ShapeRun bystander(client, matrix_of(3));
+  EXPECT_EQ(thrown_error([&] { measure(client, matrix_of(3)); }).message, "illegal address");
+  EXPECT_EQ(service.outcome(), Server::Outcome::kUnhealthy);
+  EXPECT_EQ(thrown_cause([&] { bystander.measure(0, 9); }), Cause::kGpuFailed);
+}
+
+class Supervision : public ServiceFixture {
+ protected:
+  void write_executable(const char* script) const {
+    std::ofstream(executable) << "#!/bin/sh\n" << script << "\n";
+    std::filesystem::permissions(executable, std::filesystem::perms::owner_all);
+  }
+
+  std::string problem_heard() {
+    auto devices = std::async(std::launch::async, [&] { return client.devices(no_watch); });
+    EXPECT_TRUE(eventually([&] {
+      supervisor.tend({});
+      return devices.wait_for(Seconds::zero()) == std::future_status::ready;
+    }));
+    return devices.get().at(0).problem;
+  }
+
+  const std::string executable = service.socket_path() + "-service";
+  Supervisor supervisor{service.socket_path(), executable, [](const std::string& /*line*/) {}};
+};
+
+TEST_F(Supervision, ClientsHearOfAMissingExecutable) {
+  EXPECT_THAT(problem_heard(), HasSubstr(executable + "\": No such file or directory."));
+}
+
+TEST_F(Supervision, ClientsHearOfAnExecutableThatDiesAsItStarts) {
+  write_executable("exit 3");
+  EXPECT_EQ(problem_heard(), "The GPU service exited with code 3 as it started.");
+}
+
+TEST_F(Supervision, ASecondSupervisorLeavesTheSocketToTheFirst) {
+  EXPECT_FALSE(Supervisor(service.socket_path(), executable, nullptr).tend({}));
+  EXPECT_TRUE(Socket::connect(service.socket_path()));
+}
+
+}  // namespace
+}  // namespace vs::test
