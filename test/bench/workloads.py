@@ -71,7 +71,7 @@ def _gpu_scribbles(measure: str) -> GpuWorkload:
 
 AGAINST_POSTGIS = [
     _row_by_row("hausdorff", "pairs", PAIRS, {"3.3": 70, "3.6": 40}),
-    _row_by_row("frechet", "pairs", PAIRS, {"3.3": 350, "3.6": 35}, every=5),
+    _row_by_row("frechet", "pairs", PAIRS, {"3.3": 350, "3.6": 35}),
     _row_by_row("hausdorff", "long", LONG_PAIRS, {"3.3": 1000, "3.6": 900}),
     _row_by_row("frechet", "long", LONG_PAIRS, {"3.3": 2000, "3.6": 600}, every=5),
     *(_row_by_row("hausdorff", f"hard/{pair.name}", pair, {"3.3": 10}) for pair in HARD_PAIRS),
