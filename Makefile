@@ -1,5 +1,5 @@
 EXTENSION = vibespatial
-VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).control)
+EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).control)
 
 PG_CONFIG ?= pg_config
 # Empty for a build without CUDA.
@@ -31,8 +31,10 @@ include $(PGXS)
 # Every engine must round alike: no fused multiply-add, no fast-math, no -march.
 OPTIMIZE ?= -O2 -g1
 VS_FLAGS = -std=c++20 -Isrc -I. -MMD -MP
+# Vectors of run-time length cannot be members of a Point.
+HWY_FLAGS = -D'HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)'
 VS_CXXFLAGS = $(VS_FLAGS) $(OPTIMIZE) -ffp-contract=off -fno-math-errno -fPIC -pthread -fvisibility=hidden \
-  -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
+  $(HWY_FLAGS) -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
 VS_NVCCFLAGS = $(VS_FLAGS) -O3 -lineinfo --fmad=false --expt-relaxed-constexpr -Xcompiler=-ffp-contract=off \
   $(foreach arch,$(CUDA_ARCHS),-gencode=arch=compute_$(arch),code=sm_$(arch)) \
   -gencode=arch=compute_$(lastword $(CUDA_ARCHS)),code=compute_$(lastword $(CUDA_ARCHS)) \
@@ -43,14 +45,14 @@ LINK_WITH_KERNELS = $(if $(NVCC),$(NVCC) -Wno-deprecated-gpu-targets -forward-un
 
 # Only src/pg sees the server's headers, so postgres.h cannot reach the plain C++.
 SERVER_FLAGS = -isystem $(includedir_server) $(filter -I/%,$(CPPFLAGS))
-VERSION_FLAGS = -DVS_VERSION='"$(VERSION)"' -DVS_CUDA_BUILD='"$(CUDA_BUILD)"'
+VERSION_FLAGS = -DVS_VERSION='"$(EXTVERSION)"' -DVS_CUDA_BUILD='"$(CUDA_BUILD)"'
 $(BUILD)/src/pg/%.o: VS_CXXFLAGS += $(SERVER_FLAGS)
 $(BUILD)/src/core/version.o: VS_CXXFLAGS += $(VERSION_FLAGS)
 $(BUILD)/src/core/version.o $(KERNEL_OBJS): $(BUILD)/configuration
 
 $(BUILD)/configuration: FORCE
 	@mkdir -p $(@D)
-	@echo '$(VERSION) $(CUDA_BUILD)' | cmp -s - $@ || echo '$(VERSION) $(CUDA_BUILD)' >$@
+	@echo '$(EXTVERSION) $(CUDA_BUILD)' | cmp -s - $@ || echo '$(EXTVERSION) $(CUDA_BUILD)' >$@
 
 $(BUILD)/%.o: %.cpp
 	@mkdir -p $(@D)

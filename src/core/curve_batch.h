@@ -20,7 +20,7 @@ class CurveBatch {
   // Empties the batch and keeps its memory. The only thing to do with a batch after an exception.
   void reset(uint64_t steps);
 
-  // Strokes, checks and densifies. The detail of an Error lacks its subject: "has a coordinate of nan."
+  // Strokes, checks and densifies. Throws BadValue.
   void add(const SerializedGeometry& geometry, Pulse& pulse);
   void add_null();
 

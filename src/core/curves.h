@@ -21,6 +21,9 @@ struct Curves {
   uint64_t steps = 1;
 
   [[nodiscard]] uint64_t size() const { return curve_starts.size() - 1; }
+  [[nodiscard]] uint64_t part_count(uint64_t curve) const {
+    return curve_starts[curve + 1] - curve_starts[curve];
+  }
   [[nodiscard]] uint64_t first_sample(uint64_t curve) const { return part_starts[curve_starts[curve]]; }
   [[nodiscard]] uint64_t sample_count(uint64_t curve) const {
     return first_sample(curve + 1) - first_sample(curve);

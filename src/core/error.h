@@ -35,6 +35,16 @@ struct Error : std::exception {
   std::string hint;
 };
 
+// A fault in one input value, found by code that does not know which. Its detail lacks the subject: "is cut
+// short."
+struct BadValue : Error {
+  using Error::Error;
+
+  [[nodiscard]] Error about(const std::string& subject) const {
+    return {cause, message, subject + " " + detail, hint};
+  }
+};
+
 template <class... Pieces>
 std::string concat(const Pieces&... pieces) {
   std::ostringstream text;

@@ -37,7 +37,7 @@ class SectionSink {
   virtual void take(const Section& section) = 0;
 };
 
-// The detail of each Error that this throws lacks its subject: "is cut short."
+// Throws BadValue for what it cannot read.
 class SerializedGeometry {
  public:
   static constexpr int kMaxDepth = 256;

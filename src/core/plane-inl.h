@@ -2,16 +2,17 @@
 //
 // There is no include guard and no namespace: Highway compiles vector code once for each instruction set,
 // so this is included inside each namespace that needs it, after `lesser`, `greater`, `choose`, `both`,
-// `any` and `zero_like` have been declared for V. The order of the operations defines the results' last bits.
+// `any` and `zero_like` have been declared for V, and with VS_LANES naming the concept that V meets.
+// The order of the operations defines the results' last bits.
 
-template <class V>
+template <VS_LANES V>
 VS_INLINE V squared_distance(Point<V> p, Point<V> q) {
   const V dx = p.x - q.x;
   const V dy = p.y - q.y;
   return dx * dx + dy * dy;
 }
 
-template <class V>
+template <VS_LANES V>
 VS_INLINE V squared_distance(Point<V> p, Segment<V> s) {
   const V dx = s.to.x - s.from.x;
   const V dy = s.to.y - s.from.y;
@@ -29,15 +30,16 @@ VS_INLINE V squared_distance(Point<V> p, Segment<V> s) {
 
 // Never above the rounded distance to any point or segment in the box, because rounding is monotonic and
 // the foot on a segment stays between its ends.
-template <class V>
+template <VS_LANES V>
 VS_INLINE V squared_distance(Point<V> p, Box<V> box) {
   const Point<V> nearest{lesser(greater(p.x, box.low.x), box.high.x),
                          lesser(greater(p.y, box.low.y), box.high.y)};
   return squared_distance(p, nearest);
 }
 
-// The Fréchet recurrence. `latest` is the neighbour that was computed last, which the others need not wait for.
-template <class V>
+// The Fréchet recurrence. `latest` is the neighbour that was computed last, which the others need not wait
+// for.
+template <VS_LANES V>
 VS_INLINE V coupling_cell(V distance, V diagonal, V earlier, V latest) {
   return greater(distance, lesser(lesser(diagonal, earlier), latest));
 }

@@ -54,7 +54,9 @@ VS_INLINE Real zero_like(Real /*value*/) {
   return 0;
 }
 
+#define VS_LANES std::floating_point
 #include "core/plane-inl.h"
+#undef VS_LANES
 
 template <class Real>
 VS_INLINE Box<Real> empty_box() {

@@ -1,0 +1,169 @@
+#include "core/gserialized.h"
+
+#include "core/error.h"
+
+namespace vs {
+namespace {
+
+enum Flag : uint8_t {
+  kHasZ = 0x01,
+  kHasM = 0x02,
+  kHasBox = 0x04,
+  kGeodetic = 0x08,
+  kExtended = 0x10,  // in version 2: eight more bytes of flags. In version 1 the bit means nothing on disk.
+  kVersion2 = 0x40,
+  kLaterVersion = 0x80,
+};
+
+enum Type : uint32_t {
+  kPoint = 1,
+  kLine = 2,
+  kPolygon = 3,
+  kMultiPoint = 4,
+  kMultiLine = 5,
+  kMultiPolygon = 6,
+  kCollection = 7,
+  kCircularString = 8,
+  kCompoundCurve = 9,
+  kCurvePolygon = 10,
+  kMultiCurve = 11,
+  kMultiSurface = 12,
+  kPolyhedralSurface = 13,
+  kTriangle = 14,
+  kTin = 15,
+  kNurbs = 16,
+};
+
+[[noreturn]] void refuse_corrupt(const char* fault) {
+  throw BadValue(Cause::kCorruptData, "invalid geometry value", fault);
+}
+
+class ByteCursor {
+ public:
+  explicit ByteCursor(std::span<const std::byte> bytes) : rest_(bytes) {}
+
+  std::span<const std::byte> take(uint64_t size) {
+    if (size > rest_.size()) refuse_corrupt("is cut short.");
+    const auto taken = rest_.first(size);
+    rest_ = rest_.subspan(size);
+    return taken;
+  }
+
+  uint32_t take_word() {
+    uint32_t word = 0;
+    std::memcpy(&word, take(sizeof word).data(), sizeof word);
+    return word;
+  }
+
+  [[nodiscard]] std::span<const std::byte> rest() const { return rest_; }
+
+ private:
+  std::span<const std::byte> rest_;
+};
+
+// Without a sink, it stops at the first section.
+class BodyReader {
+ public:
+  BodyReader(std::span<const std::byte> body, uint32_t dimensions, SectionSink* sink)
+      : cursor_(body), dimensions_(dimensions), sink_(sink) {}
+
+  // Whether there was a section.
+  bool read() {
+    read_body(0, false);
+    return sections_ > 0;
+  }
+
+ private:
+  void read_body(int depth, bool continues) {
+    const uint32_t type = cursor_.take_word();
+    const uint32_t count = cursor_.take_word();
+    switch (type) {
+      case kPoint:
+        if (count > 1) refuse_corrupt("has a point with several positions.");
+        return read_section(count, false, false);
+      case kLine:
+      case kTriangle:
+        return read_section(count, false, continues);
+      case kCircularString:
+        if (count == 1 || (count > 0 && count % 2 == 0)) refuse_corrupt("has an incomplete arc.");
+        return read_section(count, true, continues);
+      case kPolygon:
+        return read_rings(count);
+      case kPolyhedralSurface:
+        if (sink_ != nullptr) {
+          throw BadValue(Cause::kUnsupported, "polyhedral surfaces are not supported",
+                         "is or holds a polyhedral surface.", "Use ST_Dump to take its faces as polygons.");
+        }
+        [[fallthrough]];
+      case kMultiPoint:
+      case kMultiLine:
+      case kMultiPolygon:
+      case kCollection:
+      case kCompoundCurve:
+      case kCurvePolygon:
+      case kMultiCurve:
+      case kMultiSurface:
+      case kTin:
+        return read_members(count, depth + 1, type == kCompoundCurve);
+      case kNurbs:
+        throw BadValue(Cause::kUnsupported, "NURBS curves are not supported", "is or holds a NURBS curve.",
+                       "Convert it to a line first.");
+      default:
+        throw BadValue(Cause::kUnsupported, "unknown geometry type", concat("has type number ", type, "."));
+    }
+  }
+
+  void read_members(uint32_t count, int depth, bool joined) {
+    if (depth > SerializedGeometry::kMaxDepth) {
+      throw BadValue(Cause::kLimit, "geometry is nested too deeply",
+                     concat("has collections more than ", SerializedGeometry::kMaxDepth, " deep."),
+                     "Use ST_CollectionHomogenize to flatten it.");
+    }
+    const uint64_t before = sections_;
+    for (uint32_t i = 0; i < count && !is_done(); ++i) read_body(depth, joined && sections_ > before);
+  }
+
+  void read_rings(uint32_t count) {
+    ByteCursor sizes(cursor_.take((uint64_t{count} + count % 2) * sizeof(uint32_t)));
+    for (uint32_t i = 0; i < count && !is_done(); ++i) read_section(sizes.take_word(), false, false);
+  }
+
+  void read_section(uint32_t count, bool is_arcs, bool continues) {
+    const auto bytes = cursor_.take(uint64_t{count} * dimensions_ * sizeof(double));
+    if (count == 0) return;
+    ++sections_;
+    if (sink_ != nullptr) sink_->take({{bytes.data(), count, dimensions_}, is_arcs, continues});
+  }
+
+  [[nodiscard]] bool is_done() const { return sink_ == nullptr && sections_ > 0; }
+
+  ByteCursor cursor_;
+  uint32_t dimensions_;
+  SectionSink* sink_;
+  uint64_t sections_ = 0;
+};
+
+}  // namespace
+
+SerializedGeometry::SerializedGeometry(std::span<const std::byte> bytes) {
+  ByteCursor cursor(bytes);
+  const auto header = cursor.take(4);
+  const auto byte = [&](size_t i) { return std::to_integer<uint32_t>(header[i]); };
+  srid_ = static_cast<int32_t>((byte(0) << 16 | byte(1) << 8 | byte(2)) << 11) >> 11;  // 21 bits, signed
+
+  const auto has = [&](Flag flag) { return (byte(3) & flag) != 0; };
+  if (has(kLaterVersion)) {
+    throw BadValue(Cause::kUnsupported, "unknown geometry storage format", "comes from a newer PostGIS.",
+                   "Upgrade vibespatial.");
+  }
+  dimensions_ = 2 + (has(kHasZ) ? 1 : 0) + (has(kHasM) ? 1 : 0);
+  if (has(kVersion2) && has(kExtended)) cursor.take(sizeof(uint64_t));
+  if (has(kHasBox)) cursor.take(2 * sizeof(float) * (has(kGeodetic) ? 3 : dimensions_));
+  body_ = cursor.rest();
+}
+
+bool SerializedGeometry::is_empty() const { return !BodyReader(body_, dimensions_, nullptr).read(); }
+
+void SerializedGeometry::read(SectionSink& sink) const { BodyReader(body_, dimensions_, &sink).read(); }
+
+}  // namespace vs

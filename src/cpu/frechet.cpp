@@ -1,0 +1,105 @@
+// Bounds first, which often meet; then only the cells that could beat the upper one.
+#include "cpu/frechet.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/coupling.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/frechet.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/coupling_grid-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace vs::HWY_NAMESPACE {
+namespace {
+
+struct NearestSample {
+  double squared_distance;
+  int index;
+};
+
+NearestSample nearest_sample(Point<double> to, const Samples<double>& samples, Pulse& pulse) {
+  pulse.spend(samples.count);
+  Vector least = splat(kInfinity<double>);
+  Vector where = splat(0);
+  Vector indexes = hn::Iota(kTag, 0);
+  for (int i = 0; i < samples.count; i += kLanes) {
+    const Vector distances = squared_distance(splat(to), load(samples, i));
+    const Mask nearer = both(distances < least, indexes < splat(samples.count));
+    least = choose(nearer, distances, least);
+    where = choose(nearer, indexes, where);
+    indexes = indexes + splat(kLanes);
+  }
+  const double distance = least_lane(least);
+  return {distance, static_cast<int>(least_lane(choose(least == splat(distance), where, indexes)))};
+}
+
+// The squared distance lies in [lower, upper], and some coupling reaches `upper`.
+struct Bounds {
+  double lower;
+  double upper;
+};
+
+Bounds find_bounds(const Samples<double>& p, const Samples<double>& q, Traversal way, double lower,
+                   Pulse& pulse) {
+  const NearestSample start =
+      way.free_start ? nearest_sample(p[way.row(0, p.count)], q, pulse) : NearestSample{0, 0};
+  lower = greater(lower, start.squared_distance);
+  const GreedyCoupling<double> greedy =
+      couple_greedily(p, q, way, start.index, lower, [&] { pulse.spend(4); });
+  if (greedy.upper > lower) {
+    lower = greater(lower, nearest_sample(p[greedy.worst_row], q, pulse).squared_distance);
+  }
+  if (greedy.upper > lower && way.covers_all_columns()) {
+    lower = greater(lower, nearest_sample(q[greedy.worst_column], p, pulse).squared_distance);
+  }
+  return {lower, greedy.upper};
+}
+
+// The lesser of `ceiling` and the squared distance.
+double traverse(const Samples<double>& p, const Samples<double>& q, Traversal way, double ceiling,
+                Buffer<double>& row, Pulse& pulse) {
+  const double corners = corner_bound(p, q, way);
+  if (corners >= ceiling) return ceiling;
+  const Bounds bounds = find_bounds(p, q, way, corners, pulse);
+  const double upper = lesser(bounds.upper, ceiling);
+  if (bounds.lower >= upper) return upper;
+
+  // A greedy coupling that lost its way leaves most of the grid live. Lower limits fail early, and cheaply.
+  CouplingGrid grid(p, q, way, row, pulse);
+  for (const double limit : {upper / 1024, upper / 32, upper}) {
+    if (limit <= bounds.lower) continue;
+    if (const double found = grid.fill(bounds.lower, limit); found < limit) return found;
+  }
+  return upper;
+}
+
+double couple(Samples<double> a, Samples<double> b, const CurveOptions& options, Buffer<double>& row,
+              Pulse& pulse) {
+  if (options.partial == Partial::kNone && b.count > a.count) std::swap(a, b);  // for the shorter row
+  Traversal first = traversal_for(options.partial, false);
+  if (!options.any_direction) return traverse(a, b, first, kInfinity<double>, row, pulse);
+  Traversal second = traversal_for(options.partial, true);
+  if (corner_bound(a, b, second) < corner_bound(a, b, first)) std::swap(first, second);
+  return traverse(a, b, second, traverse(a, b, first, kInfinity<double>, row, pulse), row, pulse);
+}
+
+}  // namespace
+}  // namespace vs::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace vs {
+
+HWY_EXPORT(couple);
+
+double squared_frechet(Samples<double> a, Samples<double> b, const CurveOptions& options, Buffer<double>& row,
+                       Pulse& pulse) {
+  return HWY_DYNAMIC_DISPATCH(couple)(a, b, options, row, pulse);
+}
+
+}  // namespace vs
+#endif

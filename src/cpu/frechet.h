@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/buffer.h"
+#include "core/call.h"
+#include "core/curve_job.h"
+#include "core/samples.h"
+
+namespace vs {
+
+// `row` is scratch space, which grows to about one value a sample of `b`.
+double squared_frechet(Samples<double> a, Samples<double> b, const CurveOptions& options, Buffer<double>& row,
+                       Pulse& pulse);
+
+}  // namespace vs
