@@ -1,5 +1,14 @@
-// The server's basic headers. A file includes this before any other of them, and after the C++ library's.
+// The server's basic headers. A file includes this before any other of them.
 #pragma once
+
+// port.h renames the printf family by macros, which these must not see.
+#include <cstdio>
+#include <sstream>
+#include <string>
+
+// Marks what the server looks up by name; everything else is hidden.
+#define VS_EXPORT __attribute__((visibility("default")))
+#define PGDLLEXPORT VS_EXPORT
 
 extern "C" {
 #include <postgres.h>
@@ -7,6 +16,3 @@ extern "C" {
 #include <fmgr.h>
 #include <miscadmin.h>
 }
-
-// Marks what the server looks up by name; everything else is hidden.
-#define VS_EXPORT __attribute__((visibility("default")))

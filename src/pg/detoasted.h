@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+#include "pg/guard.h"
+
+extern "C" {
+#if PG_VERSION_NUM >= 160000
+#include <varatt.h>
+#endif
+}
+
+namespace vs::pg {
+
+// The bytes of a variable-length value, fetched and decompressed if need be. They may be unaligned.
+class Detoasted {
+ public:
+  explicit Detoasted(Datum datum) : value_(reinterpret_cast<varlena*>(DatumGetPointer(datum))) {
+    if (VARATT_IS_EXTERNAL(value_) || VARATT_IS_COMPRESSED(value_)) {
+      value_ = copy_ = call_server([&] { return pg_detoast_datum_packed(value_); });
+    }
+  }
+  Detoasted(const Detoasted&) = delete;
+  Detoasted& operator=(const Detoasted&) = delete;
+  ~Detoasted() {
+    if (copy_ != nullptr) pfree(copy_);
+  }
+
+  [[nodiscard]] std::string_view text() const { return {VARDATA_ANY(value_), VARSIZE_ANY_EXHDR(value_)}; }
+  [[nodiscard]] std::span<const std::byte> bytes() const {
+    const std::string_view content = text();
+    return std::as_bytes(std::span(content));
+  }
+
+ private:
+  varlena* value_;
+  varlena* copy_ = nullptr;
+};
+
+}  // namespace vs::pg

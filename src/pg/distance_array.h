@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+
+#include "core/call.h"
+#include "pg/function.h"
+
+namespace vs::pg {
+
+// A float8[] result that the engines write straight into.
+class DistanceArray {
+ public:
+  // Throws Cause::kLimit if no array can be that large.
+  explicit DistanceArray(std::initializer_list<uint64_t> shape);
+
+  [[nodiscard]] std::span<double> values() const { return values_; }
+
+  void turn_nan_into_null(Pulse& pulse);
+
+  [[nodiscard]] Datum datum() const { return PointerGetDatum(array_); }
+
+ private:
+  ArrayType* array_ = nullptr;
+  std::span<double> values_;
+};
+
+}  // namespace vs::pg

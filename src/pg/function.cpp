@@ -1,0 +1,38 @@
+#include "pg/function.h"
+
+#include <cstring>
+#include <string_view>
+
+#include "core/error.h"
+#include "pg/detoasted.h"
+
+extern "C" {
+#include <mb/pg_wchar.h>
+}
+
+namespace vs::pg {
+
+int Arguments::word(int i, const char* name, std::initializer_list<const char*> words) const {
+  const Detoasted value(required(i, name));
+  const std::string_view given = value.text();
+  int position = 0;
+  for (const char* word : words) {
+    if (given.size() == std::strlen(word) && pg_strncasecmp(given.data(), word, given.size()) == 0)
+      return position;
+    ++position;
+  }
+
+  constexpr int kLongestQuote = 64;
+  const int quoted = pg_mbcliplen(given.data(), static_cast<int>(given.size()), kLongestQuote);
+  std::string choices;
+  for (const char* word : words) choices += concat(choices.empty() ? "'" : ", '", word, "'");
+  throw Error(Cause::kInvalidParameter, concat("unknown value for ", name, " in ", function_),
+              concat("It is '", given.substr(0, quoted), "'."), concat("Use one of ", choices, "."));
+}
+
+void Arguments::refuse_null(const char* name) const {
+  throw Error(Cause::kNullValue, concat(name, " must not be NULL in ", function_), {},
+              "Leave the option out to get its default.");
+}
+
+}  // namespace vs::pg

@@ -1,0 +1,11 @@
+// What the server looks for when it loads the library.
+#include "pg/server.h"
+#include "pg/settings.h"
+
+extern "C" {
+
+PG_MODULE_MAGIC;
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the server's name for it
+VS_EXPORT void _PG_init() { vs::pg::define_settings(); }
+}

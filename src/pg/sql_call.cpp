@@ -1,0 +1,101 @@
+#include "pg/sql_call.h"
+
+#include <algorithm>
+
+#include "client/auto_engine.h"
+#include "core/parallel.h"
+#include "cpu/cpu_engine.h"
+#include "pg/guard.h"
+#include "pg/service_worker.h"
+#include "pg/settings.h"
+
+extern "C" {
+#include <access/parallel.h>
+#include <storage/ipc.h>
+}
+
+namespace vs::pg {
+namespace {
+
+std::optional<CallSummary> latest;
+
+void stop_threads(int /*code*/, Datum /*argument*/) { abandon_parallel_work(); }
+
+// FATAL exits without unwinding, and frees memory that the threads are using. ERROR needs nothing here.
+template <class Function>
+void call_server_beside_threads(Function function) {
+  call_server([&] {
+    before_shmem_exit(stop_threads, 0);
+    PG_TRY();
+    { function(); }
+    PG_FINALLY();
+    { cancel_before_shmem_exit(stop_threads, 0); }
+    PG_END_TRY();
+  });
+}
+
+}  // namespace
+
+const std::optional<CallSummary>& last_call() { return latest; }
+
+Engine& cpu_engine() {
+  static CpuEngine engine;
+  return engine;
+}
+
+Engine& chosen_engine() {
+  switch (static_cast<EngineChoice>(settings().engine)) {
+    case EngineChoice::kCpu:
+      return cpu_engine();
+    case EngineChoice::kGpu:
+      return service_engine();
+    case EngineChoice::kAuto:
+      break;
+  }
+  static AutoEngine engine(cpu_engine(), service_engine());
+  return engine;
+}
+
+size_t piece_bytes() {
+  constexpr int kLargestKb = 128 << 10;
+  int kb = std::min(settings().work_mem_kb / 4, kLargestKb);
+  if (settings().gpu_memory_kb > 0 && settings().engine != static_cast<int>(EngineChoice::kCpu)) {
+    kb = std::min(kb, settings().gpu_memory_kb / 4);
+  }
+  return static_cast<size_t>(kb) * 1024;
+}
+
+SqlCall::SqlCall(const char* function)
+    : memory_(static_cast<size_t>(settings().work_mem_kb) * 1024),
+      call_{memory_, *this, summary_.engine, IsParallelWorker() ? 1 : settings().max_threads} {
+  summary_.function = function;
+}
+
+void SqlCall::begin_stage(double from, double to) {
+  stage_from_ = from;
+  stage_to_ = to;
+}
+
+void SqlCall::publish() {
+  summary_.peak_bytes = memory_.peak();
+  latest = summary_;
+}
+
+void SqlCall::poll(double share_done) {
+  if (INTERRUPTS_PENDING_CONDITION()) call_server_beside_threads(ProcessInterrupts);
+  share_done_ = std::max(share_done_, stage_from_ + share_done * (stage_to_ - stage_from_));
+  if (settings().progress_interval_ms > 0) report_progress();
+}
+
+void SqlCall::report_progress() {
+  const Clock::time_point now = Clock::now();
+  if (!last_notice_) last_notice_ = now;
+  if (now - *last_notice_ < std::chrono::milliseconds(settings().progress_interval_ms)) return;
+  last_notice_ = now;
+  // Sending a notice takes interrupts too.
+  call_server_beside_threads([&] {
+    ereport(NOTICE, errmsg("%s is %d%% done", summary_.function, static_cast<int>(100 * share_done_)));
+  });
+}
+
+}  // namespace vs::pg

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/call.h"
+#include "core/engine.h"
+
+namespace vs::pg {
+
+// A row of vs_last_call.
+struct CallSummary {
+  const char* function = nullptr;
+  uint64_t a_rows = 0;
+  uint64_t b_rows = 0;
+  uint64_t result_rows = 0;
+  Seconds gathering{};
+  Seconds in_engine{};
+  Seconds returning{};
+  EngineReport engine;
+  size_t peak_bytes = 0;
+};
+
+const std::optional<CallSummary>& last_call();
+
+Engine& cpu_engine();
+
+// The one that vibespatial.engine names.
+Engine& chosen_engine();
+
+// How much one piece of an input may take, so that two of them and their results fit on the host and the
+// card.
+size_t piece_bytes();
+
+// One call of an SQL function as the engines see it: the settings' memory and threads, and a watch that
+// takes the server's interrupts and sends progress notices.
+class SqlCall final : public Watch {
+ public:
+  explicit SqlCall(const char* function);
+
+  [[nodiscard]] const Call& call() const { return call_; }
+  Budget& memory() { return memory_; }
+  Pulse& pulse() { return pulse_; }
+  CallSummary& summary() { return summary_; }
+
+  // The work that follows takes the call from share `from` of the way to share `to`.
+  void begin_stage(double from, double to);
+
+  // Makes this the connection's latest batch call.
+  void publish();
+
+  void poll(double share_done) override;
+
+ private:
+  void report_progress();
+
+  Budget memory_;
+  CallSummary summary_;
+  Call call_;
+  Pulse pulse_{*this};
+  double stage_from_ = 0;
+  double stage_to_ = 1;
+  double share_done_ = 0;
+  std::optional<Clock::time_point> last_notice_;
+};
+
+}  // namespace vs::pg

@@ -1,0 +1,86 @@
+// The functions that report on the extension itself.
+#include <array>
+#include <string_view>
+
+#include "core/error.h"
+#include "core/version.h"
+#include "cpu/cpu_engine.h"
+#include "pg/function.h"
+#include "pg/service_worker.h"
+#include "pg/sql_call.h"
+
+extern "C" {
+#include <funcapi.h>
+#include <utils/builtins.h>
+#include <utils/tuplestore.h>
+}
+
+namespace vs::pg {
+namespace {
+
+constexpr NullableDatum kNull{0, true};
+
+NullableDatum value(Datum datum) { return {datum, false}; }
+
+// NULL if it is empty.
+NullableDatum text_value(std::string_view text) {
+  if (text.empty()) return kNull;
+  return value(PointerGetDatum(
+      call_server([&] { return cstring_to_text_with_len(text.data(), static_cast<int>(text.size())); })));
+}
+
+NullableDatum count_value(uint64_t count) { return value(Int64GetDatum(static_cast<int64>(count))); }
+
+NullableDatum milliseconds_value(Seconds time) { return value(Float8GetDatum(1000 * time.count())); }
+
+// The few rows of a function that returns a table.
+class SmallTable {
+ public:
+  explicit SmallTable(const Arguments& args)
+      : result_(reinterpret_cast<ReturnSetInfo*>(args.info()->resultinfo)) {
+    call_server([&] { InitMaterializedSRF(args.info(), 0); });
+  }
+
+  template <class... Fields>
+  void add_row(Fields... fields) {
+    std::array values{fields.value...};
+    std::array nulls{fields.isnull...};
+    call_server(
+        [&] { tuplestore_putvalues(result_->setResult, result_->setDesc, values.data(), nulls.data()); });
+  }
+
+ private:
+  ReturnSetInfo* result_;
+};
+
+}  // namespace
+
+VS_FUNCTION(vs_version, "VS_Version") {
+  return text_value(concat("vibespatial ", release(), ", SIMD ", simd_target(), ", ", cuda_build())).value;
+}
+
+VS_FUNCTION(vs_devices, "VS_Devices") {
+  SqlCall sql(args.function());
+  SmallTable table(args);
+  for (const Device& device : service_engine().devices(sql)) {
+    const bool exists = device.index >= 0;
+    table.add_row(exists ? value(Int32GetDatum(device.index)) : kNull, text_value(device.name),
+                  text_value(device.compute_capability), exists ? count_value(device.memory_bytes) : kNull,
+                  value(BoolGetDatum(device.problem.empty())), text_value(device.problem));
+  }
+  return 0;
+}
+
+VS_FUNCTION(vs_last_call, "vs_last_call") {
+  SmallTable table(args);
+  if (const std::optional<CallSummary>& call = last_call()) {
+    table.add_row(text_value(call->function), text_value(call->engine.used_gpu ? "gpu" : "cpu"),
+                  count_value(call->a_rows), count_value(call->b_rows), count_value(call->result_rows),
+                  milliseconds_value(call->gathering), milliseconds_value(call->engine.transferring),
+                  milliseconds_value(std::max(call->in_engine - call->engine.transferring, Seconds{})),
+                  milliseconds_value(call->returning), count_value(call->peak_bytes));
+  }
+  return 0;
+}
+
+}  // namespace vs::pg
