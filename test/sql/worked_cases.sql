@@ -1,0 +1,37 @@
+-- The cases of curves.csv, which are model-written, through the scalar, Pairwise and Matrix forms.
+\getenv tests PG_ABS_SRCDIR
+\cd :tests
+CREATE TEMP TABLE cases (id text, fn text, a text, b text, densify text, expected text, why text);
+\copy cases FROM 'sql/curves.csv' CSV HEADER
+
+-- A number, NULL, or ERROR and the SQLSTATE.
+CREATE FUNCTION pg_temp.outcome(c cases, template text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+  a geometry := nullif(c.a, 'NULL');
+  b geometry := nullif(c.b, 'NULL');
+  densify text := CASE WHEN c.densify IS NOT NULL THEN format(', %L::float8', nullif(c.densify, 'NULL')) END;
+  distance float8;
+BEGIN
+  EXECUTE format(template, c.fn, densify) INTO distance USING a, b;
+  RETURN coalesce(distance::text, 'NULL');
+EXCEPTION WHEN OTHERS THEN
+  RETURN 'ERROR ' || SQLSTATE;
+END $$;
+
+CREATE TEMP TABLE outcomes AS
+SELECT id, expected, why,
+       pg_temp.outcome(c, 'SELECT VS_%sDistance($1, $2 %s)') AS scalar,
+       pg_temp.outcome(c, 'SELECT (VS_%sPairwise(ARRAY[$1, $1], ARRAY[$2, $2] %s))[2]') AS pairwise,
+       pg_temp.outcome(c, 'SELECT (VS_%sMatrix(ARRAY[$1, $1], ARRAY[NULL, $2] %s))[2][2]') AS matrix
+FROM cases c;
+
+SELECT count(*) AS cases, array_agg(id || ' gave ' || scalar) FILTER (WHERE NOT is_right) AS wrong
+FROM outcomes, LATERAL (SELECT CASE
+    WHEN expected IN ('NULL', 'ERROR') OR scalar ~ 'NULL|ERROR' THEN split_part(scalar, ' ', 1) = expected
+    WHEN why LIKE '%allow 1e-12%' THEN abs(scalar::float8 - expected::float8) <= 1e-12
+    ELSE scalar::float8 = expected::float8 END) verdict(is_right);
+
+SELECT id, scalar, why FROM outcomes WHERE expected = 'ERROR' ORDER BY id;
+
+-- A batch differs from the scalar only in checking its options first, and in refusing NULL for one.
+SELECT id, scalar, pairwise, matrix, why FROM outcomes WHERE pairwise <> scalar OR matrix <> scalar ORDER BY id;

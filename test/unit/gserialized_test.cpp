@@ -1,0 +1,290 @@
+// The reader, from stored bytes to offset buffers.
+#include "core/gserialized.h"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/curve_batch.h"
+#include "test/support/gserialized_writer.h"
+#include "test/support/random_jobs.h"
+#include "test/support/stopping_watch.h"
+#include "test/support/thrown_cause.h"
+
+namespace vs::test {
+namespace {
+
+using testing::AnyOf;
+using testing::ElementsAreArray;
+using Bytes = std::vector<std::byte>;
+using enum GeometryType;
+
+Shape shape_of(const Curves& curves, uint64_t curve) {
+  Shape shape;
+  for (uint64_t part = curves.curve_starts[curve]; part < curves.curve_starts[curve + 1]; ++part) {
+    shape.emplace_back();
+    for (uint64_t i = curves.part_starts[part]; i < curves.part_starts[part + 1]; ++i) {
+      shape.back().push_back({curves.x[i], curves.y[i]});
+    }
+  }
+  return shape;
+}
+
+void add_to(CurveBatch& batch, std::span<const std::byte> bytes) {
+  NoWatch watch;
+  Pulse pulse(watch);
+  batch.add(SerializedGeometry(bytes), pulse);
+}
+
+Shape gathered(std::span<const std::byte> bytes, uint64_t steps = 1) {
+  Budget budget(size_t{16} << 20);
+  CurveBatch batch(budget, steps);
+  add_to(batch, bytes);
+  check_offsets(batch.view());
+  return shape_of(batch.view(), 0);
+}
+
+std::optional<Cause> refusal_of(const Bytes& bytes, uint64_t steps = 1) {
+  return thrown_cause([&] { gathered(bytes, steps); });
+}
+
+std::vector<Layout> all_layouts() {
+  std::vector<Layout> layouts;
+  for (int bits = 0; bits < 48; ++bits) {
+    layouts.push_back({.version = bits < 16 ? 1 : 2,
+                       .has_z = (bits & 1) != 0,
+                       .has_m = (bits & 2) != 0,
+                       .has_box = (bits & 4) != 0,
+                       .is_geodetic = (bits & 8) != 0,
+                       .has_extended_flags = bits >= 32});
+  }
+  return layouts;
+}
+
+Part ring(double at) { return {{at, 0}, {at + 1, 0}, {at, 1}, {at, 0}}; }
+
+struct Example {
+  Geometry geometry;
+  Shape parts;
+};
+
+// Every type but arcs, with empty members, and with an odd and an even number of rings.
+Example straight_types() {
+  const Geometry point{kPoint, {{{1, 2}}}};
+  const Geometry line{kLine, {{{3, 4}, {5, 6}}}};
+  const Geometry sequel{kLine, {{{5, 6}, {7, 8}}}};
+  const Geometry compound{kCompoundCurve, {}, {line, sequel}};
+  return {{kCollection,
+           {},
+           {{kMultiPoint, {}, {{kPoint}, point, {kPoint}}},
+            {kMultiLine, {}, {line, {kLine}, sequel}},
+            {kMultiPolygon, {}, {{kPolygon, {ring(10)}}, {kPolygon}, {kPolygon, {ring(20), ring(30)}}}},
+            {kCollection},
+            {kMultiCurve, {}, {compound}},
+            {kMultiSurface, {}, {{kCurvePolygon, {}, {{kLine, {ring(40)}}, {kLine, {ring(50)}}}}}},
+            {kTin, {}, {{kTriangle, {ring(60)}}}}}},
+          {{{1, 2}},
+           {{3, 4}, {5, 6}},
+           {{5, 6}, {7, 8}},
+           ring(10),
+           ring(20),
+           ring(30),
+           {{3, 4}, {5, 6}, {7, 8}},
+           ring(40),
+           ring(50),
+           ring(60)}};
+}
+
+Geometry every_type() {
+  Geometry all = straight_types().geometry;
+  all.members.push_back({kCircularString, {{{0, 0}, {1, 1}, {2, 0}, {3, -1}, {4, 0}}}});
+  return all;
+}
+
+Geometry nested(int collections) {
+  Geometry geometry{kPoint, {{{1, 2}}}};
+  for (int depth = 0; depth < collections; ++depth) {
+    Geometry outer{kCollection};
+    outer.members.push_back(std::move(geometry));
+    geometry = std::move(outer);
+  }
+  return geometry;
+}
+
+TEST(Reader, FindsThePartsInEveryLayout) {
+  const auto [geometry, parts] = straight_types();
+  for (const Layout& layout : all_layouts()) {
+    const Bytes bytes = serialize(geometry, layout);
+    EXPECT_EQ(gathered(bytes), parts) << "flags " << std::to_integer<int>(bytes[3]);
+  }
+}
+
+TEST(Reader, ReadsAtAnyAlignment) {
+  const auto [geometry, parts] = straight_types();
+  Bytes bytes = serialize(geometry);
+  for (size_t shift = 1; shift < 8; ++shift) {
+    bytes.insert(bytes.begin(), std::byte{0});
+    EXPECT_EQ(gathered(std::span(bytes).subspan(shift)), parts);
+  }
+}
+
+TEST(Reader, ReadsTheSrid) {
+  for (const int32_t srid : {0, 1, 4326, 65536, 999999}) {
+    const Bytes bytes = serialize({kPoint}, {.srid = srid});
+    EXPECT_EQ(SerializedGeometry(bytes).srid(), srid);
+  }
+}
+
+TEST(Reader, CallsAGeometryEmptyOnlyIfAllItsMembersAre) {
+  Geometry geometry{kCollection, {}, {{kPoint}, {kPolygon, {{}}}, {kMultiLine, {}, {{kLine}}}}};
+  const Bytes empty = serialize(geometry);
+  EXPECT_TRUE(SerializedGeometry(empty).is_empty());
+  EXPECT_EQ(gathered(empty), Shape{});
+
+  geometry.members.push_back(nested(2));
+  const Bytes filled = serialize(geometry);
+  EXPECT_FALSE(SerializedGeometry(filled).is_empty());
+}
+
+TEST(Reader, RefusesEveryTruncation) {
+  for (const Layout& layout :
+       {Layout{.version = 1}, Layout{.has_z = true, .has_box = true, .has_extended_flags = true}}) {
+    const Bytes whole = serialize(every_type(), layout);
+    for (size_t size = 0; size < whole.size(); ++size) {
+      ASSERT_EQ(refusal_of(Bytes(whole.data(), whole.data() + size)), Cause::kCorruptData)
+          << size << " bytes";
+    }
+  }
+}
+
+TEST(Reader, GivesSoundCurvesOrAnErrorForMutatedBytes) {
+  ShapeGenerator random(1);
+  const Bytes whole = serialize(every_type());
+  int accepted = 0;
+  constexpr int kRounds = 20'000;
+  for (int round = 0; round < kRounds; ++round) {
+    Bytes bytes = whole;
+    for (size_t change = random.between(1, 3); change > 0; --change) {
+      const auto value = static_cast<std::byte>(random.between(0, round % 2 == 0 ? 17 : 255));
+      bytes[random.between(0, bytes.size() - 1)] = value;
+    }
+    Budget budget(size_t{16} << 20);
+    CurveBatch batch(budget, 2);
+    if (thrown_cause([&] { add_to(batch, bytes); })) continue;
+    ++accepted;
+    const Curves curves = batch.view();
+    ASSERT_NO_THROW(check_offsets(curves)) << "round " << round;
+    const auto is_allowed = [](double coordinate) { return std::abs(coordinate) <= 1e150; };
+    ASSERT_TRUE(std::all_of(curves.x.begin(), curves.x.end(), is_allowed) &&
+                std::all_of(curves.y.begin(), curves.y.end(), is_allowed))
+        << "round " << round;
+  }
+  EXPECT_GT(accepted, 0);
+  EXPECT_LT(accepted, kRounds);
+}
+
+TEST(Reader, TakesCollections256DeepAndNoDeeper) {
+  EXPECT_EQ(gathered(serialize(nested(256))), (Shape{{{1, 2}}}));
+  EXPECT_EQ(refusal_of(serialize(nested(257))), Cause::kLimit);
+}
+
+TEST(Reader, RefusesNurbsAndPolyhedralSurfaces) {
+  const Geometry nurbs{kNurbs, {ring(0)}};
+  const Geometry surface{kPolyhedralSurface, {}, {{kPolygon, {ring(0)}}}};
+  for (const Geometry& geometry : {nurbs, surface}) {
+    EXPECT_EQ(refusal_of(serialize(geometry)), Cause::kUnsupported);
+    EXPECT_EQ(refusal_of(serialize({kCollection, {}, {nested(0), geometry}})), Cause::kUnsupported);
+  }
+}
+
+TEST(Reader, RefusesMalformedBodies) {
+  const auto is_refusal = AnyOf(Cause::kCorruptData, Cause::kUnsupported);
+  EXPECT_THAT(refusal_of(serialize({GeometryType{0}})), is_refusal);
+  EXPECT_THAT(refusal_of(serialize({GeometryType{99}})), is_refusal);
+  EXPECT_THAT(refusal_of(serialize({kCircularString, {ring(0)}})), is_refusal);
+}
+
+TEST(CurveBatch, RefusesCoordinatesThatAreNotFiniteOrAbove1e150) {
+  for (const double bad :
+       {std::nan(""), kInfinity<double>, -kInfinity<double>, std::nextafter(1e150, 2e150), -2e150}) {
+    for (size_t at = 0; at < 20; ++at) {
+      Part line(20, {1e150, -1e150});
+      ASSERT_EQ(refusal_of(serialize({kLine, {line}})), std::nullopt);
+      (at % 2 == 0 ? line[at].x : line[at].y) = bad;
+      EXPECT_EQ(refusal_of(serialize({kLine, {line}})), Cause::kOutOfRange) << bad << " at " << at;
+    }
+  }
+}
+
+TEST(CurveBatch, RefusesTooManySamplesBeforeItTakesTheirMemory) {
+  const Bytes line = serialize({kLine, {{{0, 0}, {1, 0}, {2, 0}}}});
+  EXPECT_EQ(refusal_of(line, kMaxSamples / 2 - 1), Cause::kOutOfMemory);
+  EXPECT_EQ(refusal_of(line, kMaxSamples / 2), Cause::kLimit);
+  EXPECT_EQ(refusal_of(line, steps_for(0x1p-63, Measure::kHausdorff)), Cause::kLimit);
+}
+
+TEST(CurveBatch, StrokesAHalfCircleInto64Chords) {
+  const Shape shape = gathered(serialize({kCircularString, {{{1, 0}, {0, 1}, {-1, 0}}}}));
+  ASSERT_EQ(shape.size(), 1U);
+  ASSERT_EQ(shape[0].size(), 65U);
+  for (int i = 0; i <= 64; ++i) {
+    EXPECT_NEAR(shape[0][i].x, std::cos(i * std::numbers::pi / 64), 1e-12);
+    EXPECT_NEAR(shape[0][i].y, std::sin(i * std::numbers::pi / 64), 1e-12);
+  }
+}
+
+TEST(CurveBatch, DensifiesAsDefinedAfterEveryReset) {
+  ShapeGenerator generator(1);
+  Budget budget(size_t{16} << 20);
+  CurveBatch batch(budget);
+  for (const uint64_t steps : {7, 1, 2, 100}) {
+    const std::vector<Shape> shapes = mixed_pairs(generator, 60, 40).b;
+    batch.reset(steps);
+    for (const Shape& shape : shapes) add_to(batch, serialize(geometry_of(shape)));
+    batch.add_null();
+
+    const PackedShapes expected(shapes, steps);
+    ASSERT_EQ(batch.size(), shapes.size() + 1);
+    EXPECT_EQ(batch.view().steps, steps);
+    EXPECT_THAT(batch.view().part_starts, ElementsAreArray(expected.view().part_starts));
+    for (size_t i = 0; i < shapes.size(); ++i)
+      EXPECT_EQ(shape_of(batch.view(), i), shape_of(expected.view(), i));
+    EXPECT_EQ(batch.view().sample_count(shapes.size()), 0U);
+  }
+}
+
+TEST(CurveBatch, StopsInTheMiddleOfOneSegment) {
+  Budget budget(size_t{1} << 30);
+  CurveBatch batch(budget, 10'000'000);
+  const Bytes line = serialize({kLine, {{{0, 0}, {1, 0}}}});
+  StoppingWatch watch(3);
+  Pulse pulse(watch);
+  EXPECT_THROW(batch.add(SerializedGeometry(line), pulse), StoppingWatch::Stop);
+}
+
+TEST(Densify, RoundsHalfUp) {
+  for (const Measure measure : {Measure::kHausdorff, Measure::kFrechet}) {
+    EXPECT_EQ(steps_for(1, measure), 1U);
+    EXPECT_EQ(steps_for(0.7, measure), 1U);
+    EXPECT_EQ(steps_for(0.4, measure), 3U);
+    EXPECT_EQ(steps_for(0.3, measure), 3U);
+    EXPECT_EQ(steps_for(0.001, measure), 1000U);
+  }
+}
+
+TEST(Densify, TakesOnlyFractionsExceptThatFrechetReadsNonPositivesAsOne) {
+  for (const double densify : {0.0, -3.0, -kInfinity<double>}) {
+    EXPECT_EQ(steps_for(densify, Measure::kFrechet), 1U);
+    EXPECT_EQ(thrown_cause([&] { steps_for(densify, Measure::kHausdorff); }), Cause::kInvalidParameter);
+  }
+  for (const Measure measure : {Measure::kHausdorff, Measure::kFrechet}) {
+    for (const double densify : {std::nextafter(1.0, 2.0), std::nan(""), kInfinity<double>, 1e-30}) {
+      EXPECT_EQ(thrown_cause([&] { steps_for(densify, measure); }), Cause::kInvalidParameter) << densify;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace vs::test

@@ -1,0 +1,135 @@
+#include "core/parallel.h"
+
+#include <gmock/gmock.h>
+#include <pthread.h>
+
+#include <csignal>
+#include <numeric>
+#include <stdexcept>
+
+#include "test/support/stopping_watch.h"
+
+namespace vs::test {
+namespace {
+
+using testing::Each;
+
+// Enough to make a pulse poll, which is what brings in the other threads.
+constexpr uint64_t kMuchWork = uint64_t{1} << 30;
+
+class ParallelFor : public testing::Test {
+ protected:
+  Call call(int threads, Watch& watch) { return {memory_, watch, report_, threads}; }
+  Call call(int threads) { return call(threads, no_watch_); }
+
+  // Polls until the condition holds, or a poll throws.
+  template <class Condition>
+  static void work_until(Pulse& pulse, Condition condition) {
+    const auto deadline = Clock::now() + std::chrono::seconds(30);
+    while (!condition()) {
+      ASSERT_LT(Clock::now(), deadline) << "nothing ended the task";
+      pulse.spend(kMuchWork);
+      std::this_thread::yield();
+    }
+  }
+
+  static void work_until_stopped(Pulse& pulse) {
+    work_until(pulse, [] { return false; });
+  }
+
+ private:
+  Budget memory_{0};
+  EngineReport report_;
+  NoWatch no_watch_;
+};
+
+TEST_F(ParallelFor, VisitsEveryIndexOnce) {
+  for (const int threads : {1, 2, 8}) {
+    for (const uint64_t count : {0, 1, 7, 8, 10'001}) {
+      for (const uint64_t grain : {1, 7, 20'000}) {
+        std::vector<std::atomic<int>> visits(count);
+        parallel_for(call(threads), count, grain, [&](Range range, int /*worker*/, Pulse& pulse) {
+          pulse.spend(kMuchWork);
+          EXPECT_LE(range.size(), grain);
+          for (uint64_t i = range.begin; i < range.end; ++i) ++visits.at(i);
+        });
+        EXPECT_THAT(std::vector<int>(visits.begin(), visits.end()), Each(1));
+      }
+    }
+  }
+}
+
+TEST_F(ParallelFor, NumbersItsThreadsAndKeepsSignalsFromTheNewOnes) {
+  std::vector<int> blocks_signals(4, -1);
+  std::atomic<int> arrived = 0;
+  parallel_for(call(4), 4, 1, [&](Range /*range*/, int worker, Pulse& pulse) {
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    blocks_signals.at(worker) = sigismember(&blocked, SIGINT);
+    ++arrived;
+    work_until(pulse, [&] { return arrived == 4; });
+  });
+  EXPECT_THAT(blocks_signals, testing::ElementsAre(0, 1, 1, 1));
+}
+
+TEST_F(ParallelFor, KeepsSmallWorkOnTheCallingThread) {
+  parallel_for(call(8), 1000, 1, [](Range /*range*/, int worker, Pulse& pulse) {
+    pulse.spend(1);
+    EXPECT_EQ(worker, 0);
+  });
+}
+
+TEST_F(ParallelFor, StopsAllThreadsAndRethrowsWhenAnyThrows) {
+  for (const int thrower : {0, 1, 3}) {
+    const auto task = [&](Range /*range*/, int worker, Pulse& pulse) {
+      pulse.spend(kMuchWork);
+      if (worker == thrower) throw std::domain_error("from a task");
+      work_until_stopped(pulse);
+    };
+    EXPECT_THROW(parallel_for(call(4), 100, 1, task), std::domain_error) << "worker " << thrower;
+  }
+}
+
+TEST_F(ParallelFor, StopsAllThreadsWhenTheWatchThrows) {
+  StoppingWatch watch(50);
+  const auto task = [](Range /*range*/, int /*worker*/, Pulse& pulse) { work_until_stopped(pulse); };
+  EXPECT_THROW(parallel_for(call(4, watch), 100, 1, task), StoppingWatch::Stop);
+  EXPECT_FALSE(watch.heard_other_threads());
+}
+
+TEST_F(ParallelFor, KeepsPollingAfterTheCallerRunsOutOfWork) {
+  StoppingWatch watch(5);
+  std::atomic<bool> has_follower = false;
+  const auto task = [&](Range /*range*/, int worker, Pulse& pulse) {
+    if (worker == 0) {
+      pulse.spend(kMuchWork);
+      NoWatch unheard;
+      Pulse quiet(unheard);
+      work_until(quiet, [&] { return has_follower.load(); });
+    } else {
+      has_follower = true;
+      work_until_stopped(pulse);
+    }
+  };
+  EXPECT_THROW(parallel_for(call(2, watch), 2, 1, task), StoppingWatch::Stop);
+}
+
+TEST_F(ParallelFor, ReportsAGrowingShare) {
+  StoppingWatch watch(StoppingWatch::kNever);
+  parallel_for(call(1, watch), 4, 1, [](Range /*range*/, int /*worker*/, Pulse& pulse) {
+    pulse.set_share_done(0.5);
+    pulse.spend(kMuchWork);
+  });
+  EXPECT_THAT(watch.shares(), testing::ElementsAre(0.125, 0.375, 0.625, 0.875));
+}
+
+TEST_F(ParallelFor, CopiesEveryByte) {
+  std::vector<uint32_t> from(1'300'001);
+  std::iota(from.begin(), from.end(), 1);
+  std::vector<uint32_t> to(from.size());
+  parallel_copy(call(4), to.data(), from.data(), from.size() * sizeof from[0]);
+  EXPECT_TRUE(to == from);
+}
+
+}  // namespace
+}  // namespace vs::test
