@@ -1,0 +1,114 @@
+// In binary64 a card gives the CPU engine's bits.
+#include "test/gpu/gpu_test.h"
+
+namespace vs::test {
+namespace {
+
+class GpuEqualsCpu : public GpuTestWithOptions {
+ protected:
+  void expect_on_grid(const Sizes& a_sizes, const Sizes& b_sizes, const std::vector<Family>& families) {
+    for (const Family family : families) {
+      SCOPED_TRACE(name_of(family));
+      expect_bits_of_cpu(with_options(size_grid(generator_, family, a_sizes, b_sizes)));
+    }
+  }
+
+  // One below, at and one above each multiple of `step` up to `last`.
+  static Sizes around_multiples(size_t step, size_t last) {
+    Sizes sizes;
+    for (size_t size = step; size <= last; size += step)
+      sizes.insert(sizes.end(), {size - 1, size, size + 1});
+    return sizes;
+  }
+
+  static std::vector<Family> families() { return quick_or_full({Family::kScribble}, all_families()); }
+};
+
+INSTANTIATE_TEST_SUITE_P(, GpuEqualsCpu, testing::ValuesIn(all_options()),
+                         [](const auto& test) { return name_of(test.param); });
+
+TEST_P(GpuEqualsCpu, OnShortCurvesOfEveryFamily) {
+  const auto sizes = quick_or_full<Sizes>({1, 9}, {1, 2, 3, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65});
+  expect_on_grid(sizes, sizes, all_families());
+}
+
+TEST_P(GpuEqualsCpu, AroundEveryKernelWidth) {
+  const Sizes widths = around_multiples(32, 544);
+  const auto others = quick_or_full<Sizes>({3}, {1, 2, 45});
+  expect_on_grid(widths, others, families());
+  expect_on_grid(others, widths, families());
+}
+
+// A batch's longest curve may choose its kernel, so each width also comes in a job of its own.
+TEST_P(GpuEqualsCpu, WhenBothCurvesAreAroundOneKernelWidth) {
+  for (const size_t width : quick_or_full({32, 33, 64, 65, 129, 257}, around_multiples(32, 544))) {
+    ShapeJob job;
+    for (const Family family : families()) job.add(generator_.pair(family, width, width + job.a.size() % 2));
+    expect_bits_of_cpu(with_options(job));
+  }
+}
+
+TEST_P(GpuEqualsCpu, AcrossTiles) {
+  expect_on_grid(quick_or_full<Sizes>({513}, {512, 513, 1024, 1537}),
+                 quick_or_full<Sizes>({530}, {513, 1025}),
+                 quick_or_full({Family::kScribble, Family::kStops, Family::kManyParts}, all_families()));
+}
+
+TEST_P(GpuEqualsCpu, OnOneLongPair) {
+  const auto vertices = quick_or_full<size_t>(700, 12'000);
+  expect_on_grid({vertices}, {vertices * 3 / 2},
+                 quick_or_full<std::vector<Family>>(
+                     {Family::kExcerpt}, {Family::kExcerpt, Family::kOpposite, Family::kScribble}));
+}
+
+TEST_P(GpuEqualsCpu, OnOneShortCurveAgainstOneLong) {
+  const auto many = quick_or_full<size_t>(2100, 200'000);
+  for (const size_t few : {1, 5}) {
+    expect_on_grid({few}, {many}, {Family::kGlitch});
+    expect_on_grid({many}, {few}, {Family::kGlitch});
+  }
+}
+
+TEST_P(GpuEqualsCpu, OnBatchesOfShortLongAndEmptyCurves) {
+  ShapeJob job = mixed_pairs(generator_, quick_or_full(50, 2000), quick_or_full(80, 400));
+  job.add(generator_.pair(Family::kSpiral, 600, 40));
+  job.add(generator_.pair(Family::kSpiral, 0, 600));
+  job.add(generator_.pair(Family::kSpiral, 40, 600));
+  job.add(generator_.pair(Family::kSpiral, 2, 2));
+  expect_bits_of_cpu(with_options(job));
+}
+
+TEST_P(GpuEqualsCpu, OnMatrices) {
+  expect_bits_of_cpu(
+      with_options(mixed_matrix(generator_, quick_or_full(5, 300), quick_or_full(9, 401), 40)));
+  ShapeJob job =
+      mixed_matrix(generator_, quick_or_full(2, 20), quick_or_full(3, 30), quick_or_full(20, 1200));
+  job.add(generator_.pair(Family::kSimilar, quick_or_full(70, 700), 520));
+  expect_bits_of_cpu(with_options(job));
+}
+
+TEST_P(GpuEqualsCpu, WhenDensified) {
+  for (const uint64_t steps : {2, 3, 50}) {
+    ShapeJob job = mixed_pairs(generator_, quick_or_full(8, 300), 4 + quick_or_full(60, 600) / steps);
+    job.add(generator_.pair(Family::kManyParts, 3, 3 + 1200 / steps));
+    job.steps = steps;
+    expect_bits_of_cpu(with_options(job));
+  }
+}
+
+TEST_P(GpuEqualsCpu, WhenNoCurveOfASideHasParts) {
+  expect_on_grid({0}, {0}, {Family::kSimilar});
+  expect_on_grid({0}, {3, 600}, {Family::kSimilar});
+  expect_on_grid({3, 600}, {0}, {Family::kSimilar});
+}
+
+TEST_P(GpuEqualsCpu, OnAnyRangeOfPairsInAnyOrder) {
+  const auto longest = quick_or_full<size_t>(40, 900);
+  for (const ShapeJob& job : {with_options(mixed_pairs(generator_, 20, longest)),
+                              with_options(mixed_matrix(generator_, 4, 6, longest))}) {
+    EXPECT_EQ(differences_in_ranges(*gpu_, job, on_cpu(job), quick_or_full(4, 20)), "");
+  }
+}
+
+}  // namespace
+}  // namespace vs::test

@@ -1,0 +1,124 @@
+"""Fixtures for tests against a running server, which the PG* variables and PGDATA name."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from psql import Connection, wait_for
+
+# The id of each test that uses the service says what is behind it.
+GPU = "real_card" if os.environ.get("VS_REAL_GPU") == "1" else "stand_in"
+
+
+@contextmanager
+def fresh_database(name: str) -> Iterator[str]:
+    with Connection() as admin:
+        admin.run(f"CREATE DATABASE {name}")
+        try:
+            yield name
+        finally:
+            admin.run(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@contextmanager
+def stand_in(sql: Connection, value: str) -> Iterator[None]:
+    """Puts the CPU engine behind the service ("on") or the card ("off") for the time being."""
+    name = "vibespatial.gpu_stand_in"
+
+    def alter(change: str, expected: str) -> None:
+        admin.run(f"ALTER SYSTEM {change}; SELECT pg_reload_conf()")
+        wait_for(lambda: admin.run(f"SHOW {name}") == expected, "the reload")
+
+    with Connection() as admin:
+        before = admin.run(f"LOAD 'vibespatial'; SHOW {name}")
+        was_altered = (
+            admin.run(f"SELECT sourcefile LIKE '%.auto.conf' FROM pg_settings WHERE name = '{name}'") == "t"
+        )
+        alter(f"SET {name} = {value}", value)
+        try:
+            wait_for(lambda: sql.run(f"SHOW {name}") == value, "the reload")
+            yield
+        finally:
+            alter(f"SET {name} = {before}" if was_altered else f"RESET {name}", before)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _server_is_named() -> None:
+    """These tests change settings and kill processes, so they never fall back on psql's default server."""
+    if not {"PGHOST", "PGDATA"} <= os.environ.keys():
+        pytest.exit(
+            "PGHOST and PGDATA must name a throwaway server: run through scripts/with-server", returncode=2
+        )
+
+
+@pytest.fixture(scope="session")
+def database() -> Iterator[str]:
+    """Has the extension, and the functions that make shapes."""
+    with fresh_database("vibespatial_server_tests") as name:
+        with Connection(name) as sql:
+            sql.run("CREATE EXTENSION vibespatial CASCADE")
+            sql.run((Path(__file__).parents[1] / "support/shapes.sql").read_text())
+        yield name
+
+
+@pytest.fixture
+def bare_sql() -> Iterator[Connection]:
+    """A connection to a database without extensions."""
+    with fresh_database("vibespatial_bare") as name, Connection(name) as connection:
+        yield connection
+
+
+@pytest.fixture
+def sql(database: str) -> Iterator[Connection]:
+    with Connection(database) as connection:
+        connection.run("LOAD 'vibespatial'")
+        yield connection
+
+
+@pytest.fixture
+def observer(database: str) -> Iterator[Connection]:
+    """A second connection, to watch and signal the first."""
+    with Connection(database) as connection:
+        yield connection
+
+
+@pytest.fixture(params=[GPU])
+def gpu(request: pytest.FixtureRequest, sql: Connection) -> Iterator[None]:
+    """Makes engine = gpu work."""
+    with stand_in(sql, "on" if request.param == "stand_in" else "off"):
+        yield
+
+
+@pytest.fixture(params=["cpu", GPU])
+def engine(request: pytest.FixtureRequest, sql: Connection) -> Iterator[str]:
+    """Forces each engine in turn on `sql`."""
+    name = "cpu" if request.param == "cpu" else "gpu"
+    with stand_in(sql, "on" if request.param == "stand_in" else "off"):
+        sql.run(f"SET vibespatial.engine = {name}")
+        yield name
+
+
+@pytest.fixture
+def no_card(sql: Connection) -> Iterator[None]:
+    with stand_in(sql, "off"):
+        if sql.run("SELECT bool_or(usable) FROM VS_Devices()") == "t":
+            pytest.skip("this machine has a usable card")
+        yield
+
+
+@pytest.fixture(scope="session")
+def huge_pair(database: str) -> str:
+    """A call, with {} for the measure, on one pair that takes far longer than any test waits."""
+    vertices = 1_000_000 if GPU == "real_card" else 100_000
+    with Connection(database) as sql:
+        # The curves share their ends, so that those do not decide the Frechet distance.
+        a, b = (
+            f"ST_MakeLine(ARRAY['POINT(0 0)', scribble({seed}, {vertices}), 'POINT(0 0)'])" for seed in (1, 2)
+        )
+        sql.run(f"CREATE TABLE huge_pair AS SELECT {a} AS a, {b} AS b")
+    return "SELECT VS_{}Distance(a, b, 0.1) FROM huge_pair"

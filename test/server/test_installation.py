@@ -1,0 +1,26 @@
+"""CREATE EXTENSION in databases as people have them."""
+
+from psql import Connection
+
+CALLS = """
+    SELECT VS_HausdorffDistance('POINT(0 0)', 'POINT(3 4)'),
+           VS_FrechetMatrix('{POINT(0 0)}', '{POINT(3 4):POINT(6 8)}')"""
+
+
+def test_cascade_brings_postgis_and_drop_leaves_nothing(bare_sql: Connection) -> None:
+    bare_sql.run("CREATE EXTENSION vibespatial CASCADE; SET vibespatial.engine = cpu")
+    assert bare_sql.run(CALLS) == "5|{{5,10}}"
+    bare_sql.run("DROP EXTENSION vibespatial")
+    assert bare_sql.run("SELECT count(*) FROM pg_proc WHERE proname ~ '^_?vs_'") == "0"
+
+
+def test_postgis_may_be_off_the_search_path(bare_sql: Connection) -> None:
+    bare_sql.run(
+        "CREATE SCHEMA gis; CREATE EXTENSION postgis SCHEMA gis; CREATE EXTENSION vibespatial CASCADE"
+    )
+    assert bare_sql.run("SELECT to_regtype('geometry') IS NULL") == "t"
+    assert bare_sql.run(f"SET vibespatial.engine = cpu; {CALLS}") == "5|{{5,10}}"
+
+    bare_sql.run('CREATE SCHEMA "Curve Tools"; ALTER EXTENSION vibespatial SET SCHEMA "Curve Tools"')
+    assert bare_sql.run(f'SET search_path = "Curve Tools"; {CALLS}') == "5|{{5,10}}"
+    assert bare_sql.last_engine() == "cpu"

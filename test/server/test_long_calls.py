@@ -1,0 +1,80 @@
+"""Stopping a long call, and hearing from it."""
+
+from __future__ import annotations
+
+import re
+import time
+
+import pytest
+
+from processes import exists, thread_count
+from psql import Connection, SqlError, wait_for, wait_until_running
+
+QUERY_CANCELED = "57014"
+ADMIN_SHUTDOWN = "57P01"
+
+# Loose enough for a loaded machine, and far below what the whole call would take.
+SECONDS_TO_STOP = 5
+
+each_measure = pytest.mark.parametrize("measure", ["Hausdorff", "Frechet"])
+
+
+def assert_stops(sql: Connection, sqlstate: str) -> None:
+    start = time.monotonic()
+    with pytest.raises(SqlError) as stopped:
+        sql.finish()
+    assert stopped.value.sqlstate == sqlstate
+    assert time.monotonic() - start < SECONDS_TO_STOP
+
+
+def assert_goes_on(sql: Connection, engine: str) -> None:
+    assert sql.run("SELECT VS_FrechetPairwise('{POINT(0 0)}', '{POINT(3 4)}')") == "{5}"
+    assert sql.last_engine() == engine
+
+
+@each_measure
+def test_statement_timeout_stops_one_huge_pair(
+    sql: Connection, engine: str, huge_pair: str, measure: str
+) -> None:
+    sql.start(f"SET statement_timeout = 400; {huge_pair.format(measure)}; RESET statement_timeout")
+    assert_stops(sql, QUERY_CANCELED)
+    assert_goes_on(sql, engine)
+
+
+@each_measure
+def test_cancel_stops_one_huge_pair(
+    sql: Connection, observer: Connection, engine: str, huge_pair: str, measure: str
+) -> None:
+    sql.start(huge_pair.format(measure))
+    wait_until_running(sql, observer)
+    observer.run(f"SELECT pg_cancel_backend({sql.pid})")
+    assert_stops(sql, QUERY_CANCELED)
+    assert thread_count(sql.pid) == 1
+    assert_goes_on(sql, engine)
+
+
+@pytest.mark.usefixtures("huge_pair")
+def test_terminating_a_threaded_call_leaves_the_server_running(sql: Connection, observer: Connection) -> None:
+    sql.run("SET vibespatial.engine = cpu; SET vibespatial.max_threads = 4")
+    sql.start("SELECT VS_FrechetMatrix(ARRAY[a, a, a], ARRAY[b, b, b]) FROM huge_pair")
+    wait_for(lambda: thread_count(sql.pid) == 4, "the threads")
+    observer.run(f"SELECT pg_terminate_backend({sql.pid})")
+    assert_stops(sql, ADMIN_SHUTDOWN)
+    wait_for(lambda: not exists(sql.pid), "the backend to exit")
+    # After a crash the postmaster would end this connection too, though not at once.
+    assert observer.run("SELECT pg_sleep(0.3); SELECT pg_backend_pid()") == str(observer.pid)
+
+
+@pytest.mark.usefixtures("engine")
+def test_progress_is_reported_only_on_request(sql: Connection, huge_pair: str) -> None:
+    def shares_reported() -> list[float]:
+        sql.start(f"SET statement_timeout = 700; {huge_pair.format('Frechet')}; RESET statement_timeout")
+        assert_stops(sql, QUERY_CANCELED)
+        return [float(share) for share in re.findall(r"NOTICE: .*?([\d.]+) ?%", sql.messages)]
+
+    assert shares_reported() == []
+    sql.run("SET vibespatial.progress_interval = '50ms'")
+    shares = shares_reported()
+    assert len(shares) >= 2
+    assert shares == sorted(shares)
+    assert shares[-1] < 100

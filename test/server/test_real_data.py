@@ -1,0 +1,98 @@
+"""The main job on public data, against answers from PostGIS 3.3 and brute force."""
+
+from __future__ import annotations
+
+import gzip
+import os
+from pathlib import Path
+
+import pytest
+
+from psql import Connection
+
+DATA = Path(os.environ.get("VS_DATA") or Path(__file__).resolve().parents[3] / "shared/data")
+FILES = {
+    "storms": "tracks_hurdat2.csv.gz",
+    "vessels": "tracks_ais.csv.gz",
+    "borders_10m": "borders_ne10m.csv.gz",
+    "borders_50m": "borders_ne50m.csv.gz",
+}
+
+pytestmark = pytest.mark.skipif(
+    not (DATA / FILES["storms"]).exists(), reason=f"no data in {DATA}; set VS_DATA"
+)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _tables(database: str, tmp_path_factory: pytest.TempPathFactory) -> None:
+    csv = tmp_path_factory.mktemp("data") / "table.csv"
+    types = {"id": "int", "geom": "geometry"}
+    with Connection(database) as sql:
+        for table, file in FILES.items():
+            content = gzip.decompress((DATA / file).read_bytes())
+            csv.write_bytes(content)
+            names = content.partition(b"\n")[0].decode().split(",")
+            columns = ", ".join(f"{name} {types.get(name, 'text')}" for name in names)
+            sql.run(f"CREATE TABLE {table} ({columns});\n\\copy {table} FROM '{csv}' CSV HEADER")
+
+
+def side(table: str) -> str:
+    return f"ARRAY(SELECT geom FROM {table} ORDER BY id)"
+
+
+def store_on_both_engines(sql: Connection, call: str) -> None:
+    """Leaves the distances in result.distances, once both engines have given the same bits."""
+    sql.run("CREATE TEMP TABLE result (distances float8[])")
+    sql.run("ALTER TABLE result ALTER distances SET STORAGE EXTERNAL")
+    sql.run(f"SET vibespatial.engine = gpu; INSERT INTO result SELECT {call}")
+    assert sql.last_engine() == "gpu"
+    sql.run("SET vibespatial.engine = cpu")
+    assert sql.run(f"SELECT array_send(distances) = array_send({call}) FROM result") == "t"
+    assert sql.last_engine() == "cpu"
+
+
+def store_storm_matrix(sql: Connection, measure: str) -> None:
+    """Leaves the matrix in `result`, and a row for each element in `cells`."""
+    store_on_both_engines(sql, f"VS_{measure}Matrix({side('storms')}, {side('storms')})")
+    assert sql.run("SELECT array_dims(distances) FROM result") == "[1:2862][1:2862]"
+    assert sql.run("SELECT min(id), max(id) FROM storms") == "1|2862", "ids must equal positions"
+    sql.run("""
+        CREATE TEMP VIEW cells AS
+        SELECT n / 2862 + 1 AS a, n % 2862 + 1 AS b, distance
+        FROM (SELECT unnest(distances) AS distance, generate_series(0, 2862 * 2862 - 1) AS n
+              FROM result) flat""")
+
+
+@pytest.mark.usefixtures("gpu")
+def test_storm_hausdorff_matrix(sql: Connection) -> None:
+    store_storm_matrix(sql, "Hausdorff")
+    assert sql.run("SELECT count(*) FROM cells WHERE distance <= 3 AND a < b") == "2639"
+
+
+@pytest.mark.usefixtures("gpu")
+def test_storm_frechet_matrix(sql: Connection) -> None:
+    store_storm_matrix(sql, "Frechet")
+    assert sql.run("SELECT count(*) FROM cells WHERE distance <= 3 AND a < b") == "2263"
+    five_nearest = """
+        WITH matrix AS MATERIALIZED (SELECT distances[:][:] AS m FROM result)
+        SELECT count(*), sum(b * rank)
+        FROM (SELECT a, m[a:a][:] AS line FROM matrix, generate_series(1, 2862) a OFFSET 0) lines,
+             unnest(ARRAY(SELECT b FROM unnest(line) WITH ORDINALITY others(distance, b)
+                          WHERE b <> a ORDER BY distance, b LIMIT 5)) WITH ORDINALITY nearest(b, rank)"""
+    assert sql.run(f"SET work_mem = '256MB'; {five_nearest}") == "14310|60731327"
+
+
+@pytest.mark.parametrize(
+    ("measure", "known"), [("Frechet", 0.12415800014497233), ("Hausdorff", 0.12415769016197543)]
+)
+def test_longest_two_vessels(sql: Connection, engine: str, measure: str, known: float) -> None:
+    pair = "FROM vessels a, vessels b WHERE a.id = 122 AND b.id = 85"
+    assert float(sql.run(f"SELECT VS_{measure}Distance(a.geom, b.geom) {pair}")) == known
+    assert float(sql.run(f"SELECT (VS_{measure}Pairwise(ARRAY[a.geom], ARRAY[b.geom]))[1] {pair}")) == known
+    assert sql.last_engine() == engine
+
+
+@pytest.mark.usefixtures("gpu")
+def test_borders_at_two_scales(sql: Connection) -> None:
+    store_on_both_engines(sql, f"VS_HausdorffMatrix({side('borders_50m')}, {side('borders_10m')})")
+    assert sql.run("SELECT count(*) FROM result, unnest(distances) distance WHERE distance <= 0.1") == "304"
