@@ -1,0 +1,89 @@
+// The Fréchet recurrence. A warp takes one tile of the grid. Each lane keeps `kColumns` cells of the current
+// row in registers and hands its last one to the next lane, which runs one row behind it.
+#pragma once
+
+#include "core/coupling.h"
+#include "kernels/slab.cuh"
+
+namespace vs::gpu {
+
+template <class Real>
+struct Grid {
+  CurveIn<Real> rows;
+  CurveIn<Real> columns;
+  Traversal way;
+
+  [[nodiscard]] VS_DEVICE Point<Real> row(int i) const { return rows[way.row(i, rows.count)]; }
+
+  // What lies above the first row, and diagonally before the first cell.
+  [[nodiscard]] VS_DEVICE Real above_start() const { return way.free_start ? 0 : kInfinity<Real>; }
+  static constexpr Real kBeforeStart = 0;
+};
+
+// The cells to the left of a tile and at its right edge, where the tile is the whole grid.
+template <class Real>
+struct NoNeighbours {
+  [[nodiscard]] VS_DEVICE Real left(int /*row*/) const { return kInfinity<Real>; }
+  VS_DEVICE void put_right(int /*row*/, Real /*cell*/) const {}
+};
+
+template <class Real, int kColumns>
+struct Tile {
+  int first_row;
+  int row_count;
+  int first_column;
+  // The row above the tile, and after fill() its last. Columns past the end repeat the last sample, which
+  // changes no distance.
+  Real cells[kColumns];  // NOLINT(modernize-avoid-c-arrays): registers
+
+  template <class Neighbours>
+  VS_DEVICE void fill(const Grid<Real>& grid, Real corner, Neighbours neighbours) {
+    Point<Real> columns[kColumns];  // NOLINT(modernize-avoid-c-arrays)
+#pragma unroll
+    for (int c = 0; c < kColumns; ++c) {
+      columns[c] = grid.columns[min(first_column + lane() * kColumns + c, grid.columns.count - 1)];
+    }
+    Real next_diagonal = from_previous_lane(cells[kColumns - 1]);
+    if (lane() == 0) next_diagonal = corner;
+    Point<Real> next_row = grid.row(first_row);
+    Real next_left = neighbours.left(first_row);
+
+    const int steps = row_count + last_lane(grid);
+    for (int step = 0, i = -lane(); step < steps; ++step, ++i) {
+      Real left = from_previous_lane(cells[kColumns - 1]);
+      if (static_cast<unsigned>(i) >= static_cast<unsigned>(row_count)) continue;
+      if (lane() == 0) left = next_left;
+      const Point<Real> row = next_row;
+      Real diagonal = next_diagonal;
+      next_diagonal = left;
+      const int following = first_row + min(i + 1, row_count - 1);
+      next_row = grid.row(following);
+      if (lane() == 0) next_left = neighbours.left(following);
+#pragma unroll
+      for (int c = 0; c < kColumns; ++c) {
+        const Real above = cells[c];
+        left = cells[c] = coupling_cell(squared_distance(row, columns[c]), diagonal, above, left);
+        diagonal = above;
+      }
+      if (lane() == kWarp - 1) neighbours.put_right(first_row + i, left);
+    }
+  }
+
+  // For a tile on the last row: the best end of a coupling in it, or infinity.
+  [[nodiscard]] VS_DEVICE Real best_end(const Grid<Real>& grid) const {
+    Real best = kInfinity<Real>;
+    if (grid.way.free_end) {
+#pragma unroll
+      for (int c = 0; c < kColumns; ++c) best = lesser(best, cells[c]);
+      return least_lane(lane() <= last_lane(grid) ? best : kInfinity<Real>);
+    }
+    if (first_column + kWarp * kColumns < grid.columns.count) return best;
+    return from_lane(cells[kColumns - 1], last_lane(grid));
+  }
+
+  [[nodiscard]] VS_DEVICE int last_lane(const Grid<Real>& grid) const {
+    return min((grid.columns.count - 1 - first_column) / kColumns, kWarp - 1);
+  }
+};
+
+}  // namespace vs::gpu

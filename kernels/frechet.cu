@@ -1,0 +1,228 @@
+#include <algorithm>
+#include <vector>
+
+#include "kernels/coupling_tile.cuh"
+#include "kernels/long_pairs.cuh"
+
+namespace vs::gpu {
+namespace {
+
+// More columns a lane mean fewer shuffles a cell, so the longer curve gives the columns where it may and
+// fits.
+VS_INLINE bool swaps_curves(int a_samples, int b_samples, Partial partial) {
+  if (partial != Partial::kNone) return false;
+  return a_samples > b_samples ? a_samples <= kShortColumns : b_samples > kShortColumns;
+}
+
+template <class Real>
+VS_DEVICE Grid<Real> grid_of(const Slab& slab, uint32_t i, bool reversed) {
+  const PairIndex pair = slab.pair(i);
+  const CurveIn<Real> a = slab.curve<Real>(slab.a, pair.a, pair);
+  const CurveIn<Real> b = slab.curve<Real>(slab.b, pair.b, pair);
+  const bool swap = swaps_curves(a.count, b.count, slab.options.partial);
+  return {swap ? b : a, swap ? a : b, traversal_for(slab.options.partial, reversed)};
+}
+
+// With the fewest columns a lane that cover the grid.
+template <class Real, int kColumns, int... kWider>
+VS_DEVICE Real fill_whole(const Grid<Real>& grid) {
+  if constexpr (sizeof...(kWider) > 0) {
+    if (grid.columns.count > kWarp * kColumns) return fill_whole<Real, kWider...>(grid);
+  }
+  Tile<Real, kColumns> tile{0, grid.rows.count, 0, {}};
+#pragma unroll
+  for (Real& cell : tile.cells) cell = grid.above_start();
+  tile.fill(grid, grid.kBeforeStart, NoNeighbours<Real>{});
+  return tile.best_end(grid);
+}
+
+template <class Real>
+VS_DEVICE Real nearest_sample(Point<Real> to, const CurveIn<Real>& samples) {
+  Real least = kInfinity<Real>;
+  for (int i = lane(); i < samples.count; i += kWarp) least = lesser(least, squared_distance(to, samples[i]));
+  return least_lane(least);
+}
+
+// Whether the worst cell of a greedy coupling shows that none is below `upper`.
+template <class Real>
+VS_DEVICE bool is_best(const Grid<Real>& grid, Real upper, int worst_row, int worst_column) {
+  return nearest_sample<Real>(grid.rows[worst_row], grid.columns) >= upper ||
+         (grid.way.covers_all_columns() &&
+          nearest_sample<Real>(grid.columns[worst_column], grid.rows) >= upper);
+}
+
+// A warp takes up to 32 short pairs. Each lane walks one greedily, and then the whole warp turns to those
+// that this left open, one after another. Long pairs get infinity.
+template <class Real>
+__global__ void __launch_bounds__(kThreadsInBlock, 4)
+    couple_short_pairs(Slab slab, uint32_t pairs_in_warp, Pruning pruning) {
+  const uint32_t first = warp_index() * pairs_in_warp;
+  const uint32_t own = first + lane();
+  const bool has_pair = static_cast<uint32_t>(lane()) < pairs_in_warp && own < slab.size;
+  Real best = kInfinity<Real>;
+
+  for (int reversed = 0; reversed <= (slab.options.any_direction ? 1 : 0); ++reversed) {
+    GreedyCoupling<Real> greedy{};
+    bool is_open = false;
+    if (has_pair) {
+      const Grid<Real> grid = grid_of<Real>(slab, own, reversed != 0);
+      const int n = grid.rows.count;
+      const int m = grid.columns.count;
+      is_open = n > 0 && m > 0 && is_short(n, m, slab.options);
+      if (is_open && pruning == Pruning::kOn) {
+        const Real lower = corner_bound(grid.rows, grid.columns, grid.way);
+        if (lower < best) {
+          const Real start = greater(lower, squared_distance(grid.row(0), grid.columns[0]));
+          greedy = couple_greedily(grid.rows, grid.columns, grid.way, 0, start, [] {});
+          best = lesser(best, greedy.upper);
+        }
+        is_open = lower < best;
+      }
+    }
+
+    for (unsigned open = lanes_where(is_open); open != 0; open &= open - 1) {
+      const int owner = lowest_lane(open);
+      const Grid<Real> grid = grid_of<Real>(slab, first + owner, reversed != 0);
+      if (pruning == Pruning::kOn && is_best(grid, from_lane(best, owner), from_lane(greedy.worst_row, owner),
+                                             from_lane(greedy.worst_column, owner))) {
+        continue;
+      }
+      const Real exact = fill_whole<Real, 1, 2, 3, 4, 5, 6, 8, 12, kShortColumns / kWarp>(grid);
+      if (lane() == owner) best = lesser(best, exact);
+    }
+  }
+  if (has_pair) slab.results[own] = best;
+}
+
+constexpr int kTileColumns = kShortColumns;
+constexpr int kTileRows = 256;
+
+// A long pair in one direction. Its edges are the latest row and column that tiles have ended on, and for
+// each row of tiles the cell diagonally before its next one.
+struct LongGrid {
+  uint64_t first_warp;
+  uint64_t first_edge;
+  uint32_t pair;
+  bool reversed;
+  int tiles_down;
+  int tiles_across;
+
+  [[nodiscard]] VS_INLINE uint64_t column_edge() const {
+    return first_edge + uint64_t{kTileColumns} * tiles_across;
+  }
+  [[nodiscard]] VS_INLINE uint64_t corners() const {
+    return column_edge() + uint64_t{kTileRows} * tiles_down;
+  }
+  [[nodiscard]] uint64_t end_of_edges() const { return corners() + tiles_down; }
+};
+
+template <class Real>
+struct StoredNeighbours {
+  Real* column;
+  bool is_first;
+
+  [[nodiscard]] VS_DEVICE Real left(int row) const { return is_first ? kInfinity<Real> : column[row]; }
+  VS_DEVICE void put_right(int row, Real cell) const { column[row] = cell; }
+};
+
+// A warp takes one tile on the `wave`th antidiagonal of a long pair's tiles.
+template <class Real>
+__global__ void __launch_bounds__(kThreadsInBlock, 4)
+    couple_tiles(Slab slab, const LongGrid* tasks, uint32_t task_count, int wave, Real* edges) {
+  const LongGrid task = task_of(warp_index(), tasks, task_count);
+  const int down = max(0, wave - task.tiles_across + 1) + static_cast<int>(warp_index() - task.first_warp);
+  const int across = wave - down;
+  if (down >= task.tiles_down || across < 0) return;
+
+  constexpr int kColumns = kTileColumns / kWarp;
+  const Grid<Real> grid = grid_of<Real>(slab, task.pair, task.reversed);
+  Tile<Real, kColumns> tile{
+      down * kTileRows, min(kTileRows, grid.rows.count - down * kTileRows), across * kTileColumns, {}};
+  Real* const row = edges + task.first_edge + tile.first_column + lane();
+#pragma unroll
+  for (int c = 0; c < kColumns; ++c) tile.cells[c] = down == 0 ? grid.above_start() : row[c * kWarp];
+
+  Real& stored_corner = edges[task.corners() + down];
+  const Real corner = across > 0 ? stored_corner : down == 0 ? grid.kBeforeStart : kInfinity<Real>;
+  __syncwarp();
+  if (lane() == kWarp - 1) stored_corner = tile.cells[kColumns - 1];
+
+  tile.fill(grid, corner, StoredNeighbours<Real>{edges + task.column_edge(), across == 0});
+#pragma unroll
+  for (int c = 0; c < kColumns; ++c) row[c * kWarp] = tile.cells[c];
+  if (down == task.tiles_down - 1) {
+    const Real best = tile.best_end(grid);
+    if (lane() == 0) atomic_lower(slab.results + task.pair, best);
+  }
+}
+
+// Collects long pairs until they fill a launch or the memory, and then runs their waves together.
+template <class Real>
+class Waves {
+ public:
+  explicit Waves(const SlabWork& work) : work_(work) {}
+
+  void add(uint32_t pair, int rows, int columns, bool reversed) {
+    const int down = (rows + kTileRows - 1) / kTileRows;
+    const int across = (columns + kTileColumns - 1) / kTileColumns;
+    const size_t memory = std::min(work_.stream.card().memory.available() / 4, size_t{256} << 20);
+    if (warps_ >= warps_in_launch_ || (edges_ + rows + columns) * sizeof(Real) > memory) run();
+    tasks_.push_back({warps_, edges_, pair, reversed, down, across});
+    warps_ += std::min(down, across);
+    edges_ = tasks_.back().end_of_edges();
+    waves_ = std::max(waves_, down + across - 1);
+  }
+
+  void run() {
+    if (tasks_.empty()) return;
+    constexpr uint64_t kMostWavesQueued = 64;
+    const auto waves_queued =
+        static_cast<int>(std::clamp<uint64_t>(warps_in_launch_ / warps_, 1, kMostWavesQueued));
+    const DeviceArray<LongGrid> tasks(work_.stream, tasks_);
+    const DeviceArray<Real> edges(work_.stream, edges_);
+    const double first = tasks_.front().pair;
+    const double pairs = tasks_.back().pair + 1 - first;
+    for (int wave = 0; wave < waves_; ++wave) {
+      if (wave % waves_queued == 0) work_.finish((first + pairs * wave / waves_) / work_.slab.size);
+      work_.stream.launch(couple_tiles<Real>, warps_, work_.slab, tasks.data(),
+                          static_cast<uint32_t>(tasks.size()), wave, edges.data());
+    }
+    tasks_.clear();
+    warps_ = edges_ = 0;
+    waves_ = 0;
+  }
+
+ private:
+  const SlabWork& work_;
+  const uint64_t warps_in_launch_ =
+      work_.stream.card().cells_in_launch / (uint64_t{kTileRows} * kTileColumns);
+  std::vector<LongGrid> tasks_;
+  uint64_t warps_ = 0;
+  uint64_t edges_ = 0;
+  int waves_ = 0;
+};
+
+template <class Real>
+void launch_in(const SlabWork& work, Pruning pruning) {
+  const Slab& slab = work.slab;
+  constexpr uint32_t kWarpsToFillACard = 8192;
+  const uint32_t pairs_in_warp = std::clamp<uint32_t>(slab.size / kWarpsToFillACard, 1, kWarp);
+  work.stream.launch(couple_short_pairs<Real>, (slab.size + pairs_in_warp - 1) / pairs_in_warp, slab,
+                     pairs_in_warp, pruning);
+
+  Waves<Real> waves(work);
+  for_each_long_pair(work, [&](uint32_t pair, int rows, int columns) {
+    if (swaps_curves(rows, columns, slab.options.partial)) std::swap(rows, columns);
+    waves.add(pair, rows, columns, false);
+    if (slab.options.any_direction) waves.add(pair, rows, columns, true);
+  });
+  waves.run();
+}
+
+}  // namespace
+
+void launch_frechet(const SlabWork& work, Pruning pruning) {
+  (work.slab.options.float32 ? launch_in<float> : launch_in<double>)(work, pruning);
+}
+
+}  // namespace vs::gpu

@@ -1,0 +1,112 @@
+// A run's queue of work on the card, and the memory that goes with it.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "core/call.h"
+#include "core/error.h"
+#include "kernels/warp.cuh"
+
+namespace vs::gpu {
+
+inline void check(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // clears it, unless it is one that lasts
+  if (status == cudaErrorMemoryAllocation) {
+    throw Error(Cause::kOutOfMemory, "out of memory on the GPU", "Other programs may be using the card.",
+                "Try again, or set vibespatial.engine to auto.");
+  }
+  throw Error(Cause::kGpuFailed, "the GPU failed", concat("CUDA reports: ", cudaGetErrorString(status), "."));
+}
+
+// What the runs on one card share.
+struct Card {
+  int index;
+  Budget& memory;
+  // Launches cannot be cancelled, so none may have more cells to fill than this: some tens of milliseconds'
+  // worth.
+  uint64_t cells_in_launch;
+};
+
+class Stream {
+ public:
+  Stream(const Card& card, const Call& call) : card_(card), call_(call) {
+    check(cudaSetDevice(card.index));
+    check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
+  }
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream() {
+    cudaStreamSynchronize(stream_);  // a copy under way must not outlive the host's memory
+    cudaStreamDestroy(stream_);
+  }
+
+  [[nodiscard]] const Card& card() const { return card_; }
+  [[nodiscard]] const Call& call() const { return call_; }
+  [[nodiscard]] cudaStream_t handle() const { return stream_; }
+
+  // Rounds up to whole blocks, so a kernel checks its warp_index().
+  template <class... Parameters, class... Arguments>
+  void launch(void (*kernel)(Parameters...), uint64_t warps, Arguments... arguments) const {
+    if (warps == 0) return;
+    cudaLaunchConfig_t config{};
+    config.gridDim.x = static_cast<unsigned>((warps + kWarpsInBlock - 1) / kWarpsInBlock);
+    config.blockDim.x = kThreadsInBlock;
+    config.gridDim.y = config.gridDim.z = config.blockDim.y = config.blockDim.z = 1;
+    config.stream = stream_;
+    check(cudaLaunchKernelEx(&config, kernel, arguments...));
+  }
+
+  // Waits for all work so far, and then lets the call be cancelled.
+  void finish(double share_done) const {
+    check(cudaStreamSynchronize(stream_));
+    call_.watch.poll(share_done);
+  }
+
+  // In either direction, after all work so far. It has ended on return.
+  void copy(void* to, const void* from, size_t bytes) const {
+    if (bytes == 0) return;
+    check(cudaStreamSynchronize(stream_));
+    const Stopwatch stopwatch(call_.report.transferring);
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_));
+    check(cudaStreamSynchronize(stream_));
+  }
+
+ private:
+  Card card_;
+  Call call_;
+  cudaStream_t stream_ = nullptr;
+};
+
+// An array on the card that counts against its budget. It is made and freed in the order of its stream.
+template <class T>
+class DeviceArray {
+ public:
+  DeviceArray(const Stream& stream, size_t size)
+      : stream_(stream), reservation_(stream.card().memory, size * sizeof(T)), size_(size) {
+    if (size > 0) check(cudaMallocAsync(reinterpret_cast<void**>(&data_), size * sizeof(T), stream.handle()));
+  }
+  DeviceArray(const Stream& stream, std::span<const T> values) : DeviceArray(stream, values.size()) {
+    stream.copy(data_, values.data(), values.size_bytes());
+  }
+  DeviceArray(const DeviceArray&) = delete;
+  DeviceArray& operator=(const DeviceArray&) = delete;
+  ~DeviceArray() {
+    if (data_ != nullptr) cudaFreeAsync(data_, stream_.handle());
+  }
+
+  [[nodiscard]] T* data() const { return data_; }
+  [[nodiscard]] size_t size() const { return size_; }
+
+ private:
+  const Stream& stream_;
+  Reservation reservation_;
+  size_t size_;
+  T* data_ = nullptr;
+};
+
+}  // namespace vs::gpu
