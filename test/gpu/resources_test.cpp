@@ -76,12 +76,11 @@ TEST_F(Gpu, ServesSeveralThreadsAtOnce) {
 }
 
 TEST_F(Gpu, StopsInsideOneHugePairAndGoesOn) {
-  const auto vertices = quick_or_full<size_t>(0, 1'000'000);
-  if (vertices == 0) GTEST_SKIP() << "Even the first launch of a huge pair takes too long at this speed.";
+  const auto vertices = quick_or_full<size_t>(1100, 1'000'000);
   ShapeJob huge = size_grid(generator_, Family::kScribble, {{vertices}}, {{vertices}});
   for (const Measure kind : kMeasures) {
     huge.options.measure = kind;
-    StoppingWatch watch(5);
+    StoppingWatch watch(quick_or_full(1, 5));
     EXPECT_THROW(measure(*gpu_, huge, {.watch = &watch}), StoppingWatch::Stop);
     EXPECT_FALSE(watch.heard_other_threads());
     EXPECT_TRUE(gpu_->is_healthy());

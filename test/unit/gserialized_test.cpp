@@ -51,14 +51,14 @@ std::optional<Cause> refusal_of(const Bytes& bytes, uint64_t steps = 1) {
 }
 
 std::vector<Layout> all_layouts() {
-  std::vector<Layout> layouts;
-  for (int bits = 0; bits < 48; ++bits) {
-    layouts.push_back({.version = bits < 16 ? 1 : 2,
-                       .has_z = (bits & 1) != 0,
-                       .has_m = (bits & 2) != 0,
-                       .has_box = (bits & 4) != 0,
-                       .is_geodetic = (bits & 8) != 0,
-                       .has_extended_flags = bits >= 32});
+  std::vector<Layout> layouts(48);
+  for (size_t bits = 0; bits < layouts.size(); ++bits) {
+    layouts[bits] = {.version = bits < 16 ? 1 : 2,
+                     .has_z = (bits & 1) != 0,
+                     .has_m = (bits & 2) != 0,
+                     .has_box = (bits & 4) != 0,
+                     .is_geodetic = (bits & 8) != 0,
+                     .has_extended_flags = bits >= 32};
   }
   return layouts;
 }
