@@ -118,7 +118,9 @@ def _choose_modes(session: Session, asked: list[str] | None) -> list[str]:
 def _time_kernels(program: Path) -> list[dict[str, Any]]:
     print("\nThe kernels alone")
     with tempfile.NamedTemporaryFile() as output:
-        subprocess.run([program, f"--benchmark_out={output.name}", "--benchmark_out_format=json"], check=True)
+        command = [str(program), f"--benchmark_out={output.name}", "--benchmark_out_format=json"]
+        if subprocess.run(command, check=False).returncode != 0:
+            return [{"name": program.name, "error_occurred": True}]
         figures: list[dict[str, Any]] = json.load(output)["benchmarks"]
     return figures
 
