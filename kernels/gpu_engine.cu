@@ -2,6 +2,7 @@
 
 #include "kernels/curve_run.cuh"
 #include "kernels/gpu_engine.h"
+#include "kernels/join_search.cuh"
 
 namespace vs {
 namespace gpu {
@@ -44,6 +45,13 @@ Device describe(int index) {
   throw Error(Cause::kNoGpu, "no usable GPU", problem);
 }
 
+// Each kind of values has an overload, beside its search.
+template <class Values>
+std::unique_ptr<JoinSearch> make_search(const Values& /*b*/, const JoinJob& /*job*/,
+                                        const Stream& /*stream*/) {
+  throw Error(Cause::kUnsupported, "the GPU engine has no join for these values");
+}
+
 class CudaEngine final : public GpuEngine {
  public:
   CudaEngine(const Device& device, size_t memory_limit)
@@ -64,6 +72,16 @@ class CudaEngine final : public GpuEngine {
 
   std::unique_ptr<CurveRun> open(const CurveJob& job, const Call& call) override {
     return std::make_unique<GpuCurveRun>(card_, job, call);
+  }
+
+  std::unique_ptr<CountRun> open(const CountJob& /*job*/, const Call& /*call*/) override {
+    throw Error(Cause::kUnsupported, "the GPU engine does not count neighbours");
+  }
+
+  std::unique_ptr<JoinRun> open(const JoinJob& job, const Call& call) override {
+    return run_join_search(card_, job, call, [&](const Stream& stream) {
+      return std::visit([&](const auto& b) { return make_search(b, job, stream); }, job.b);
+    });
   }
 
   void pin(std::span<std::byte> memory) noexcept override {

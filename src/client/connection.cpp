@@ -18,7 +18,10 @@ const Greeting* Connection::greeting(Seconds wait) {
 }
 
 void Connection::fit_arena(size_t needed, size_t allowed, Watch& watch) {
-  if (arena_ && needed <= arena().size() && arena().size() <= allowed) return;
+  if (!arena_ || needed > arena().size() || arena().size() > allowed) replace_arena(needed, allowed, watch);
+}
+
+void Connection::replace_arena(size_t needed, size_t allowed, Watch& watch) {
   // Spare room saves the pieces of a batch, which differ a little in size, from a new arena each.
   constexpr size_t kLeastSpare = size_t{256} << 10;
   arena_.emplace(std::min(needed + std::max(needed / 8, kLeastSpare), std::max(needed, allowed)), watch);
@@ -34,7 +37,7 @@ void Connection::send(const Encoded& request, const Call& call) {
   socket_.send(request.packet);
 }
 
-void Connection::await_done(const Call& call) {
+uint64_t Connection::await_done(const Call& call) {
   const auto start = Clock::now();
   auto last_heard = start;
   double share_done = 0;
@@ -52,7 +55,7 @@ void Connection::await_done(const Call& call) {
     } else if (const auto* done = std::get_if<Done>(&*reply)) {
       // What the service transferred while this side was busy has cost no time.
       call.report.transferring += std::min<Seconds>(Seconds(done->seconds_transferring), now - start);
-      return;
+      return done->count;
     } else {
       throw service_failed("It greeted twice.");
     }

@@ -35,6 +35,7 @@ class Connection {
   // Leaves an arena of at least `needed` and at most `allowed` bytes, which is the present one if that will
   // do.
   void fit_arena(size_t needed, size_t allowed, Watch& watch);
+  void replace_arena(size_t needed, size_t allowed, Watch& watch);
   [[nodiscard]] std::span<std::byte> arena() const { return arena_->bytes(); }
 
   // Copies the request's arrays into the arena, and sends it.
@@ -44,7 +45,8 @@ class Connection {
   void send(const Encoded& request) noexcept { socket_.send(request.packet); }
 
   // Waits for the oldest request to be done, or throws its error. The watch hears the request's share done.
-  void await_done(const Call& call);
+  // Returns the count of the Done.
+  uint64_t await_done(const Call& call);
 
  private:
   // Nothing if no reply has come by the end of the wait. Throws a Failure as its Error.
@@ -54,24 +56,6 @@ class Connection {
   Seconds silence_limit_;
   std::optional<Greeting> greeting_;
   std::optional<Arena> arena_;
-};
-
-// Tells a watch of a part of the work in terms of the whole.
-class PartWatch final : public Watch {
- public:
-  PartWatch(const Call& whole, double from, double to)
-      : call{whole.memory, *this, whole.report, whole.threads}, whole_(whole.watch), from_(from), to_(to) {}
-  PartWatch(const PartWatch&) = delete;
-  PartWatch& operator=(const PartWatch&) = delete;
-
-  void poll(double share_done) override { whole_.poll(from_ + (to_ - from_) * share_done); }
-
-  const Call call;
-
- private:
-  Watch& whole_;
-  double from_;
-  double to_;
 };
 
 }  // namespace vs

@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "client/service_join_run.h"
 #include "client/service_starter.h"
+#include "client/service_value_run.h"
 #include "core/device.h"
 #include "core/engine.h"
 
@@ -22,14 +24,21 @@ struct Patience {
 };
 
 // The engine behind the GPU service's socket. It is for one thread, and must outlive its runs.
-class ServiceEngine final : public Engine {
+class ServiceEngine final : public EngineFor<ServiceEngine> {
  public:
   ServiceEngine(std::string socket_path, ServiceStarter& starter, const Patience& patience = {});
   ~ServiceEngine() override;
 
   // Starts the service if need be. Throws Cause::kNoGpu, Cause::kGpuFailed or what the service's engine
   // threw. The run holds a copy of the job, which counts against call.memory.
-  std::unique_ptr<CurveRun> open(const CurveJob& job, const Call& call) override;
+  template <class Job>
+  std::unique_ptr<ValueRun<typename Job::Result>> open_job(const Job& job, const Call& call) {
+    return std::make_unique<ServiceValueRun<typename Job::Result>>(*connector_, Open{job}, job.result_count(),
+                                                                   call);
+  }
+  std::unique_ptr<JoinRun> open_job(const JoinJob& job, const Call& call) {
+    return open_service_join(*connector_, job, call);
+  }
 
   // The card of a service that is up and usable. Starts nothing, and waits only for the greeting on a new
   // connection, once and for a few milliseconds at most.

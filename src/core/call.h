@@ -52,6 +52,24 @@ struct Call {
   int threads = 1;
 };
 
+// Tells a watch of a part of the work in terms of the whole.
+class PartWatch final : public Watch {
+ public:
+  PartWatch(const Call& whole, double from, double to)
+      : call{whole.memory, *this, whole.report, whole.threads}, whole_(whole.watch), from_(from), to_(to) {}
+  PartWatch(const PartWatch&) = delete;
+  PartWatch& operator=(const PartWatch&) = delete;
+
+  void poll(double share_done) override { whole_.poll(from_ + (to_ - from_) * share_done); }
+
+  const Call call;
+
+ private:
+  Watch& whole_;
+  double from_;
+  double to_;
+};
+
 // Turns work done in an inner loop into occasional polls. Each thread has its own.
 class Pulse {
  public:

@@ -26,6 +26,8 @@ enum class Pairing : uint8_t {
 };
 
 struct CurveJob {
+  using Result = double;  // a pair's distance; NaN where a curve has no parts
+
   Curves a;
   Curves b;
   Pairing pairing = Pairing::kPairwise;
@@ -33,6 +35,7 @@ struct CurveJob {
 
   [[nodiscard]] bool is_matrix() const { return pairing == Pairing::kMatrix; }
   [[nodiscard]] uint64_t pair_count() const { return is_matrix() ? a.size() * b.size() : a.size(); }
+  [[nodiscard]] uint64_t result_count() const { return pair_count(); }
   [[nodiscard]] uint64_t a_of(uint64_t pair) const { return is_matrix() ? pair / b.size() : pair; }
   [[nodiscard]] uint64_t b_of(uint64_t pair) const { return is_matrix() ? pair % b.size() : pair; }
 

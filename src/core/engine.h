@@ -6,25 +6,52 @@
 
 #include "core/call.h"
 #include "core/curve_job.h"
+#include "core/join.h"
+#include "core/points.h"
 
 namespace vs {
 
-// A job that an engine has made ready. After an exception it is only good for destroying.
-class CurveRun {
+// A job with a known number of results, which an engine has made ready. After an exception it is only good
+// for destroying.
+template <class Result>
+class ValueRun {
  public:
-  virtual ~CurveRun() = default;
+  virtual ~ValueRun() = default;
 
-  // The distances of the pairs from `first_pair` on; NaN where a curve has no parts.
-  virtual void measure(uint64_t first_pair, std::span<double> distances) = 0;
+  // The job's results from `first` on.
+  virtual void measure(uint64_t first, std::span<Result> results) = 0;
 };
 
-// The CPU, a card, or a stand-in for either. All give the same bits.
+using CurveRun = ValueRun<CurveJob::Result>;
+using CountRun = ValueRun<CountJob::Result>;
+
+// The CPU, a card, or a stand-in for either. All give the same bits. The arrays of a job, and what the call
+// refers to, must outlive the run.
 class Engine {
  public:
   virtual ~Engine() = default;
 
-  // The arrays of the job, and what the call refers to, must outlive the run.
   virtual std::unique_ptr<CurveRun> open(const CurveJob& job, const Call& call) = 0;
+  virtual std::unique_ptr<CountRun> open(const CountJob& job, const Call& call) = 0;
+  virtual std::unique_ptr<JoinRun> open(const JoinJob& job, const Call& call) = 0;
+};
+
+// The base of an engine that opens every job through its one `open_job()` overload set or template.
+template <class Derived, class Base = Engine>
+class EngineFor : public Base {
+ public:
+  std::unique_ptr<CurveRun> open(const CurveJob& job, const Call& call) override {
+    return self().open_job(job, call);
+  }
+  std::unique_ptr<CountRun> open(const CountJob& job, const Call& call) override {
+    return self().open_job(job, call);
+  }
+  std::unique_ptr<JoinRun> open(const JoinJob& job, const Call& call) override {
+    return self().open_job(job, call);
+  }
+
+ private:
+  Derived& self() { return static_cast<Derived&>(*this); }
 };
 
 }  // namespace vs

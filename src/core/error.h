@@ -14,6 +14,8 @@ enum class Cause : uint32_t {
   kNullValue,
   kOutOfRange,
   kArrayShape,
+  kWrongType,
+  kReadOnly,
   kUnsupported,
   kCorruptData,
   kLimit,

@@ -8,9 +8,9 @@
 #include <variant>
 #include <vector>
 
-#include "core/curve_job.h"
 #include "core/device.h"
 #include "core/error.h"
+#include "core/join.h"
 #include "core/service_settings.h"
 
 namespace vs {
@@ -20,24 +20,37 @@ constexpr int kProtocol = 1;
 
 // ---- Requests. Those that say nothing of a reply get one only if they fail.
 
-// Comes with the descriptor of an arena, which replaces the connection's.
+// Comes with the descriptor of an arena, which replaces the connection's. An open run keeps the one it began
+// with.
 struct UseArena {};
 
 // Opens a run. The reply is Done.
-struct OpenCurves {
-  CurveJob job;
+struct Open {
+  std::variant<CurveJob, CountJob, JoinJob> job;
 };
 
-// Writes distances to a place in the arena. The reply is Done.
-struct MeasureCurves {
-  uint64_t first_pair = 0;
+// Writes the results of a ValueRun to a place in the arena. The reply is Done.
+struct FetchResults {
+  uint64_t first = 0;
   uint64_t count = 0;
+  uint64_t offset = 0;
+};
+
+// Begins a batch of a join. The reply is Done.
+struct Probe {
+  Probes probes;
+};
+
+// Writes the batch's next matches to a place in the arena. The reply is Done, with their number, which is
+// below the capacity only at the batch's end.
+struct FetchMatches {
+  uint64_t capacity = 0;
   uint64_t offset = 0;
 };
 
 struct CloseRun {};
 
-using Request = std::variant<UseArena, OpenCurves, MeasureCurves, CloseRun>;
+using Request = std::variant<UseArena, Open, FetchResults, Probe, FetchMatches, CloseRun>;
 
 // ---- Replies, in the order of the requests.
 
@@ -55,6 +68,7 @@ struct Progress {
 
 struct Done {
   double seconds_transferring = 0;
+  uint64_t count = 0;
 };
 
 // Ends the connection.
@@ -89,22 +103,42 @@ inline auto fields(CurveOptions& m) {
   return std::tie(m.measure, m.directed, m.vertices_only, m.any_direction, m.partial, m.float32);
 }
 inline auto fields(CurveJob& m) { return std::tie(m.a, m.b, m.pairing, m.options); }
-inline auto fields(OpenCurves& m) { return std::tie(m.job); }
-inline auto fields(MeasureCurves& m) { return std::tie(m.first_pair, m.count, m.offset); }
+inline auto fields(Points& m) { return std::tie(m.coordinates, m.dimensions); }
+inline auto fields(Space& m) { return std::tie(m.metric, m.period); }
+inline auto fields(CountJob& m) {
+  return std::tie(m.points, m.space, m.weights, m.max_distance, m.exclude_coincident);
+}
+inline auto fields(Descriptors& m) { return std::tie(m.words, m.words_each); }
+inline auto fields(JoinRules& m) { return std::tie(m.max_distance, m.exclude_coincident, m.grouping); }
+inline auto fields(JoinJob& m) { return std::tie(m.measure, m.rules, m.b, m.order, m.groups); }
+inline auto fields(Probes& m) { return std::tie(m.a, m.k, m.groups, m.excluded); }
+inline auto fields(Open& m) { return std::tie(m.job); }
+inline auto fields(FetchResults& m) { return std::tie(m.first, m.count, m.offset); }
+inline auto fields(Probe& m) { return std::tie(m.probes); }
+inline auto fields(FetchMatches& m) { return std::tie(m.capacity, m.offset); }
 inline auto fields(Greeting& m) { return std::tie(m.settings, m.card, m.devices); }
 inline auto fields(Progress& m) { return std::tie(m.share_done); }
-inline auto fields(Done& m) { return std::tie(m.seconds_transferring); }
+inline auto fields(Done& m) { return std::tie(m.seconds_transferring, m.count); }
 inline auto fields(Failure& m) { return std::tie(m.cause, m.message, m.detail, m.hint); }
 inline auto fields(Launch& m) { return std::tie(m.settings); }
 
 // Values from 0 to these are valid.
 constexpr Cause last_value(Cause /*type*/) { return Cause::kGpuFailed; }
+constexpr Grouping last_value(Grouping /*type*/) { return Grouping::kAcross; }
+constexpr Metric last_value(Metric /*type*/) { return Metric::kLinf; }
 constexpr Measure last_value(Measure /*type*/) { return Measure::kFrechet; }
 constexpr Pairing last_value(Pairing /*type*/) { return Pairing::kMatrix; }
 constexpr Partial last_value(Partial /*type*/) { return Partial::kAny; }
 
 // What must hold between the fields of a value that was read. Throws Cause::kCorruptData.
+void validate(const Curves& curves);
 void validate(const CurveJob& job);
+void validate(const Points& points);
+void validate(const Space& space);
+void validate(const CountJob& job);
+void validate(const Descriptors& descriptors);
+void validate(const JoinJob& job);
+void validate(const Probes& probes, const JoinJob& job);
 
 // The greeting of a service that has no card to offer at all.
 Greeting refusal(const ServiceSettings& settings, std::string problem);

@@ -1,7 +1,5 @@
 #include "core/wire.h"
 
-#include <algorithm>
-
 #include "core/version.h"
 
 namespace vs {
@@ -19,13 +17,6 @@ void WireReader::read(std::string& text) {
   read(size);
   const std::span<const std::byte> bytes = take(size);
   text.assign(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-}
-
-void WireReader::read(std::span<const uint64_t>& array) {
-  const auto shared = read_array<const uint64_t>();
-  Buffer<uint64_t>& copy = store_->copies.emplace_back(store_->budget, shared.size());
-  std::copy(shared.begin(), shared.end(), copy.begin());
-  array = copy;
 }
 
 void WireReader::expect_version() {

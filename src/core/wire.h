@@ -4,6 +4,9 @@
 // arena, and the packet has its offset and count.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -40,11 +43,13 @@ struct Encoded {
 struct ArrayStore {
   std::span<std::byte> arena;
   Budget& budget;
-  std::vector<Buffer<uint64_t>> copies{};
+  std::vector<Buffer<std::byte>> copies{};
 };
 
 class WireWriter {
  public:
+  explicit WireWriter(uint64_t arena_begin) { encoded_.arena_end = arena_begin; }
+
   template <class T>
   void write(const T& value) {
     if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
@@ -62,6 +67,11 @@ class WireWriter {
   template <class T>
   void write(const std::vector<T>& list) {
     write(uint64_t{list.size()});
+    for (const T& element : list) write(element);
+  }
+
+  template <class T, size_t kSize>
+  void write(const std::array<T, kSize>& list) {
     for (const T& element : list) write(element);
   }
 
@@ -108,7 +118,20 @@ class WireReader {
   void read(bool& value) { value = read_up_to<uint8_t>(1) != 0; }
   void read(std::string& text);
   void read(std::span<const double>& array) { array = read_array<const double>(); }
-  void read(std::span<const uint64_t>& array);
+
+  template <std::integral T>
+  void read(std::span<const T>& array) {
+    const auto shared = read_array<const T>();
+    T* const copy =
+        reinterpret_cast<T*>(store_->copies.emplace_back(store_->budget, shared.size_bytes()).data());
+    std::copy(shared.begin(), shared.end(), copy);
+    array = {copy, shared.size()};
+  }
+
+  template <class T, size_t kSize>
+  void read(std::array<T, kSize>& list) {
+    for (T& element : list) read(element);
+  }
 
   template <class T>
   void read(std::vector<T>& list) {
@@ -154,8 +177,8 @@ class WireReader {
 
 // Message is Request, Reply or Control.
 template <class Message>
-Encoded encode(const std::type_identity_t<Message>& message) {
-  WireWriter writer;
+Encoded encode(const std::type_identity_t<Message>& message, uint64_t arena_begin = 0) {
+  WireWriter writer(arena_begin);
   writer.write(wire_version());
   writer.write(message);
   return writer.finish();

@@ -12,6 +12,13 @@ extern "C" {
 
 namespace vs::pg {
 
+double Arguments::distance(int i, const char* name) const {
+  const double value = float8(i, name);
+  if (value >= 0) return value;
+  throw Error(Cause::kInvalidParameter, concat(name, " is out of range in ", function_),
+              concat("It is ", value, "."), "Give a distance of 0 or more.");
+}
+
 int Arguments::word(int i, const char* name, std::initializer_list<const char*> words) const {
   const Detoasted value(required(i, name));
   const std::string_view given = value.text();

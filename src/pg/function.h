@@ -25,6 +25,9 @@ class Arguments {
   [[nodiscard]] double float8(int i, const char* name) const { return DatumGetFloat8(required(i, name)); }
   [[nodiscard]] bool boolean(int i, const char* name) const { return DatumGetBool(required(i, name)); }
 
+  // Not negative and not NaN; it may be infinite.
+  [[nodiscard]] double distance(int i, const char* name) const;
+
   // The position among `words` of a text argument, in any letter case.
   [[nodiscard]] int word(int i, const char* name, std::initializer_list<const char*> words) const;
 

@@ -19,6 +19,10 @@ int sqlstate_of(Cause cause) {
       return ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE;
     case Cause::kArrayShape:
       return ERRCODE_ARRAY_SUBSCRIPT_ERROR;
+    case Cause::kWrongType:
+      return ERRCODE_DATATYPE_MISMATCH;
+    case Cause::kReadOnly:
+      return ERRCODE_READ_ONLY_SQL_TRANSACTION;
     case Cause::kUnsupported:
       return ERRCODE_FEATURE_NOT_SUPPORTED;
     case Cause::kCorruptData:

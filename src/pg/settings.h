@@ -13,7 +13,7 @@ struct Settings {
   int work_mem_kb = 0;
   int progress_interval_ms = 0;
   int gpu_device = 0;
-  int gpu_memory_kb = 0;     // 0 is half of the card
+  int gpu_memory_kb = 0;      // 0 is half of the card
   bool gpu_stand_in = false;  // the service runs the CPU engine in place of a card
 };
 

@@ -2,6 +2,7 @@
 
 #include <sys/eventfd.h>
 
+#include <algorithm>
 #include <new>
 #include <utility>
 
@@ -12,6 +13,8 @@ namespace {
 
 constexpr Seconds kPollInterval{0.001};
 constexpr Seconds kProgressInterval{0.02};
+
+Error no_such_results() { return malformed_message("It asks for results that no open run has."); }
 
 // The error that the exception being handled amounts to.
 Error current_error() {
@@ -90,34 +93,64 @@ std::optional<Packet> Session::next_packet() {
 }
 
 void Session::handle(const UseArena& /*request*/, Baggage& baggage) {
-  expect_no_run();
-  pinned_.emplace(std::move(baggage.attachment), *service_.engine);
+  pinned_.reset();
+  pinned_ = std::make_shared<PinnedArena>(std::move(baggage.attachment), *service_.engine);
 }
 
-void Session::handle(const OpenCurves& request, Baggage& baggage) {
-  expect_no_run();
-  run_.emplace(OpenRun{std::move(baggage.arrays), request.job.pair_count(), nullptr});
-  run_->curves = service_.engine->open(request.job, call_);
+void Session::handle(const Open& request, Baggage& baggage) {
+  if (run_) throw malformed_message("A run is still open.");
+  run_.emplace(OpenRun{pinned_, std::move(baggage.arrays), request});
+  std::visit([&](const auto& job) { open(job); }, run_->request.job);
   reply_done();
 }
 
-void Session::handle(const MeasureCurves& request, Baggage& baggage) {
-  if (!run_ || request.first_pair > run_->pair_count ||
-      request.count > run_->pair_count - request.first_pair) {
-    throw malformed_message("It asks for pairs that no open run has.");
+template <class Job>
+void Session::open(const Job& job) {
+  run_->fetch_results = [run = std::shared_ptr(service_.engine->open(job, call_)),
+                         total = job.result_count()](const FetchResults& request,
+                                                     std::span<std::byte> arena) {
+    if (request.first > total || request.count > total - request.first) throw no_such_results();
+    run->measure(request.first, array_in<typename Job::Result>(arena, request.offset, request.count));
+  };
+}
+
+void Session::open(const JoinJob& job) { run_->join = service_.engine->open(job, call_); }
+
+void Session::handle(const FetchResults& request, Baggage& baggage) {
+  if (!run_ || !run_->fetch_results) throw no_such_results();
+  run_->fetch_results(request, baggage.arrays.arena);
+  reply_done();
+}
+
+void Session::handle(const Probe& request, Baggage& baggage) {
+  if (!run_ || !run_->join) throw no_such_results();
+  validate(request.probes, std::get<JoinJob>(run_->request.job));
+  run_->batch = std::make_unique<Batch>(Batch{pinned_, std::move(baggage.arrays), {}});
+  run_->join->probe(request.probes);
+  reply_done();
+}
+
+void Session::handle(const FetchMatches& request, Baggage& baggage) {
+  if (!run_ || !run_->batch) throw no_such_results();
+  Batch& batch = *run_->batch;
+  const std::span<Match> slot = array_in<Match>(baggage.arrays.arena, request.offset, request.capacity);
+  size_t count = 0;
+  while (count < slot.size() && !batch.has_ended) {
+    if (batch.piece.empty()) batch.piece = run_->join->next();
+    batch.has_ended = batch.piece.empty();
+    const size_t taken = std::min(batch.piece.size(), slot.size() - count);
+    std::copy_n(batch.piece.begin(), taken, slot.data() + count);
+    batch.piece = batch.piece.subspan(taken);
+    count += taken;
   }
-  run_->curves->measure(request.first_pair,
-                        array_in<double>(baggage.arrays.arena, request.offset, request.count));
-  reply_done();
+  reply_done(count);
 }
 
 void Session::handle(const CloseRun& /*request*/, Baggage& /*baggage*/) { run_.reset(); }
 
-void Session::expect_no_run() const {
-  if (run_) throw malformed_message("A run is still open.");
+void Session::reply_done(uint64_t count) {
+  send(Done{std::exchange(report_.transferring, Seconds::zero()).count(), count});
 }
-
-void Session::reply_done() { send(Done{std::exchange(report_.transferring, Seconds::zero()).count()}); }
 
 void Session::fail(const Error& error) {
   // Both come before the reply, so that the client's next try finds the memory free or a new service.

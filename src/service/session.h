@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -70,20 +71,36 @@ class Session final : private Watch {
     ArrayStore arrays;
   };
 
-  struct OpenRun {
+  // A batch of a join, and what is left of the piece that its run last gave.
+  struct Batch {
+    std::shared_ptr<PinnedArena> arena;
     ArrayStore arrays;
-    uint64_t pair_count = 0;
-    std::unique_ptr<CurveRun> curves;
+    std::span<const Match> piece;
+    bool has_ended = false;
   };
 
+  // Each member may point into those before it.
+  struct OpenRun {
+    std::shared_ptr<PinnedArena> arena;
+    ArrayStore arrays;
+    Open request;
+    std::unique_ptr<Batch> batch{};
+    std::unique_ptr<JoinRun> join{};
+    std::function<void(const FetchResults& request, std::span<std::byte> arena)> fetch_results{};
+  };
+
+  template <class Job>
+  void open(const Job& job);
+  void open(const JoinJob& job);
   void serve_requests();
   std::optional<Packet> next_packet();
   void handle(const UseArena& request, Baggage& baggage);
-  void handle(const OpenCurves& request, Baggage& baggage);
-  void handle(const MeasureCurves& request, Baggage& baggage);
+  void handle(const Open& request, Baggage& baggage);
+  void handle(const FetchResults& request, Baggage& baggage);
+  void handle(const Probe& request, Baggage& baggage);
+  void handle(const FetchMatches& request, Baggage& baggage);
   void handle(const CloseRun& request, Baggage& baggage);
-  void expect_no_run() const;
-  void reply_done();
+  void reply_done(uint64_t count = 0);
   void fail(const Error& error);
   void send(const Reply& reply) const;
   void poll(double share_done) override;
@@ -94,8 +111,8 @@ class Session final : private Watch {
   Call call_{service_.memory, *this, report_, service_.threads};
   Clock::time_point last_poll_;
   Clock::time_point last_progress_;
-  std::optional<PinnedArena> pinned_;
-  std::optional<OpenRun> run_;  // points into the arena, so it goes first
+  std::shared_ptr<PinnedArena> pinned_;
+  std::optional<OpenRun> run_;
 };
 
 }  // namespace vs

@@ -7,9 +7,10 @@
 namespace vs {
 
 // The CPU engine in the place of a card, so that a machine without one can run the service's whole path.
-class StandIn : public GpuEngine {
+class StandIn : public EngineFor<StandIn, GpuEngine> {
  public:
-  std::unique_ptr<CurveRun> open(const CurveJob& job, const Call& call) override {
+  template <class Job>
+  auto open_job(const Job& job, const Call& call) {
     return cpu_.open(job, call);
   }
   void pin(std::span<std::byte> /*memory*/) noexcept override {}

@@ -65,6 +65,7 @@ class TemporaryFolder {
 // Counts what it is asked, and lets a test act at the start of each measure().
 class ObservedCard final : public StandIn {
  public:
+  using StandIn::open;
   std::unique_ptr<CurveRun> open(const CurveJob& job, const Call& call) override {
     return std::make_unique<Run>(*this, call, StandIn::open(job, call));
   }

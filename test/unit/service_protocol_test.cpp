@@ -22,7 +22,7 @@ class ServiceProtocol : public ServiceFixture {
   ServiceProtocol() { service.start(); }
 
   Encoded place(const CurveJob& placed) {
-    Encoded encoded = encode<Request>(OpenCurves{placed});
+    Encoded encoded = encode<Request>(Open{placed});
     for (const Placement& array : encoded.arrays) {
       std::copy(array.source.begin(), array.source.end(), arena.bytes().data() + array.offset);
     }
@@ -60,7 +60,7 @@ class ServiceProtocol : public ServiceFixture {
 TEST_F(ServiceProtocol, CoordinatesStayInTheArenaAndOffsetsLeaveIt) {
   const Encoded encoded = place(job);
   ArrayStore store{arena.bytes(), memory};
-  const CurveJob read = std::get<OpenCurves>(decode<Request>(encoded.packet, &store)).job;
+  const CurveJob read = std::get<CurveJob>(std::get<Open>(decode<Request>(encoded.packet, &store)).job);
   EXPECT_THAT(read.b.y, testing::ElementsAreArray(job.b.y.begin(), job.b.y.end()));
   std::fill(arena.bytes().begin(), arena.bytes().end(), std::byte{0});
   EXPECT_THAT(read.b.y, testing::Each(0));
@@ -101,7 +101,7 @@ TEST_F(ServiceProtocol, DamagedOffsetsAreRefusedOrStayInsideTheCoordinates) {
     arena.bytes()[offsets.offset + random() % offsets.source.size()] = static_cast<std::byte>(random() % 32);
     ArrayStore store{arena.bytes(), memory};
     const auto cause = thrown_cause([&] {
-      const Curves read = std::get<OpenCurves>(decode<Request>(encoded.packet, &store)).job.a;
+      const Curves read = std::get<CurveJob>(std::get<Open>(decode<Request>(encoded.packet, &store)).job).a;
       for (uint64_t i = 0; i <= read.size(); ++i)
         EXPECT_LE(read.first_sample(i) + Curves::kPadding, read.x.size());
     });
@@ -112,13 +112,13 @@ TEST_F(ServiceProtocol, DamagedOffsetsAreRefusedOrStayInsideTheCoordinates) {
 
 TEST_F(ServiceProtocol, PairsOutsideTheJobOrTheArenaAreRefused) {
   constexpr uint64_t kHuge = UINT64_MAX - 7;
-  for (const MeasureCurves request : {MeasureCurves{0, 17, 0},
-                                      {17, 0, 0},
-                                      {kHuge, 9, 0},
-                                      {9, kHuge, 0},
-                                      {0, 16, kArenaSize - 120},
-                                      {0, 16, kHuge},
-                                      {0, 1, 4}}) {
+  for (const FetchResults request : {FetchResults{0, 17, 0},
+                                     {17, 0, 0},
+                                     {kHuge, 9, 0},
+                                     {9, kHuge, 0},
+                                     {0, 16, kArenaSize - 120},
+                                     {0, 16, kHuge},
+                                     {0, 1, 4}}) {
     EXPECT_EQ(failure_after({place(job), encode<Request>(request)}, arena_file).cause, Cause::kCorruptData);
   }
   EXPECT_EQ(service.card.measures, 0);
@@ -126,7 +126,7 @@ TEST_F(ServiceProtocol, PairsOutsideTheJobOrTheArenaAreRefused) {
 }
 
 TEST_F(ServiceProtocol, RequestsOutOfOrderAreRefused) {
-  EXPECT_THAT(failure_after({encode<Request>(MeasureCurves{})}, arena_file).detail, HasSubstr("no open run"));
+  EXPECT_THAT(failure_after({encode<Request>(FetchResults{})}, arena_file).detail, HasSubstr("no open run"));
   EXPECT_THAT(failure_after({place(job), place(job)}, arena_file).detail, HasSubstr("still open"));
   EXPECT_THAT(failure_after({place(job), encode<Request>(UseArena{})}, arena_file).detail,
               HasSubstr("still open"));

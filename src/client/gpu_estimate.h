@@ -1,0 +1,25 @@
+// How long a card would take, for `auto` to set against the CPU's pace.
+#pragma once
+
+#include "core/call.h"
+#include "core/curve_job.h"
+#include "core/device.h"
+#include "core/join.h"
+
+namespace vs {
+
+// What the CPU has shown of the work in question.
+struct CpuPace {
+  Seconds whole;  // what all of it will take
+  int threads;
+};
+
+// Opening the run and giving `results` of its results.
+Seconds gpu_time(const CurveJob& job, uint64_t results, CpuPace pace, const Device& card);
+Seconds gpu_time(const CountJob& job, uint64_t results, CpuPace pace, const Device& card);
+
+// Opening the run, and one batch on a run that is open.
+Seconds gpu_opening_time(const JoinJob& job);
+Seconds gpu_time(const Probes& probes, CpuPace pace, const Device& card);
+
+}  // namespace vs

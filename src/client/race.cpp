@@ -1,0 +1,42 @@
+#include "client/race.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace vs {
+namespace {
+
+constexpr Seconds kFirstLook{1e-3};
+constexpr Seconds kWorthAStart{20e-3};
+constexpr double kLeastShare = 1e-3;
+
+}  // namespace
+
+void Race::begin_lap(Rival rival, Seconds entry_cost) {
+  rival_ = std::move(rival);
+  entry_cost_ = entry_cost;
+  earlier_laps_ += std::exchange(lap_time_, {});
+  next_look_ = kFirstLook;
+}
+
+void Race::poll(double share_done) {
+  call_.watch.poll(share_done);
+  if (!is_timing_) return;
+  const Seconds elapsed = lap_time_ + (Clock::now() - step_start_);
+  if (elapsed < next_look_) return;
+  next_look_ = 1.25 * elapsed;
+
+  const Seconds whole = elapsed / std::max(share_done, kLeastShare);
+  const Seconds left = whole - elapsed;
+  const std::optional<Device> card = gpu_.ready_device();
+  if (!card) {
+    if (earlier_laps_ + elapsed > kWorthAStart && earlier_laps_ + left > kWorthAStart) gpu_.start_soon();
+    return;
+  }
+  const Seconds rival =
+      rival_({whole, call_.threads}, *card) + std::max(entry_cost_ - earlier_laps_, Seconds{});
+  // The first moments say little: threads are starting, and items differ.
+  if (elapsed > rival / 32 && left > rival) throw Lost{};
+}
+
+}  // namespace vs

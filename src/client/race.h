@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "client/gpu_estimate.h"
+#include "client/service_engine.h"
+#include "core/error.h"
+
+namespace vs {
+
+// Decides where one run's work is done. It starts on the CPU, moves to the GPU once the CPU's pace shows that
+// the card would finish first, and moves back for good if the card fails.
+class Race final : private Watch {
+ public:
+  // What the card would need for the lap.
+  using Rival = std::function<Seconds(CpuPace pace, const Device& card)>;
+
+  Race(ServiceEngine& gpu, const Call& call) : gpu_(gpu), call_(call) {}
+
+  // Begins a stretch of work, which the shares that the watch hears are of. The CPU's time on earlier laps
+  // counts towards `entry_cost`, on the assumption that as much again will follow.
+  void begin_lap(Rival rival, Seconds entry_cost = {});
+
+  // Runs `step(engine, call)`. If the work has to move, it runs `leave()` and then the step again.
+  template <class Step, class Leave>
+  auto run(Engine& cpu, Step step, Leave leave) {
+    if (phase_ == Phase::kOnTrial) {
+      try {
+        const Stopwatch stopwatch(lap_time_);
+        step_start_ = Clock::now();
+        return step(cpu, trial_call_);
+      } catch (const Lost&) {
+        phase_ = Phase::kOnGpu;
+      }
+      leave();
+    }
+    if (phase_ == Phase::kOnGpu) {
+      try {
+        return step(gpu_, call_);
+      } catch (const Error&) {
+        phase_ = Phase::kBackOnCpu;
+      }
+      leave();
+    }
+    return step(cpu, call_);
+  }
+
+  // For work that says nothing of the lap's pace, such as building an index.
+  template <class Work>
+  void untimed(Work work) {
+    is_timing_ = false;
+    work();
+    is_timing_ = true;
+    lap_time_ -= Clock::now() - step_start_;
+  }
+
+ private:
+  enum class Phase { kOnTrial, kOnGpu, kBackOnCpu };
+  struct Lost {};
+
+  void poll(double share_done) override;
+
+  ServiceEngine& gpu_;
+  const Call call_;
+  const Call trial_call_{call_.memory, *this, call_.report, call_.threads};
+  Phase phase_ = Phase::kOnTrial;
+  Rival rival_;
+  Seconds entry_cost_{};
+  Seconds earlier_laps_{};
+  Seconds lap_time_{};  // but for the present step
+  Seconds next_look_{};
+  Clock::time_point step_start_;
+  bool is_timing_ = true;
+};
+
+}  // namespace vs

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "core/call.h"
+#include "core/join.h"
+
+namespace vs {
+
+class Connector;
+
+std::unique_ptr<JoinRun> open_service_join(Connector& connector, const JoinJob& job, const Call& call);
+
+}  // namespace vs

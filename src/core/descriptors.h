@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace vs {
+
+constexpr uint32_t kMaxDescriptorBits = 65'536;
+
+// Bit strings of one length. Each is filled up with zeros to whole words, and has at least one.
+struct Descriptors {
+  std::span<const uint64_t> words;
+  uint32_t words_each = 1;
+
+  [[nodiscard]] uint64_t size() const { return words.size() / words_each; }
+};
+
+// The measure of descriptors, which has no options.
+struct Hamming {};
+
+}  // namespace vs

@@ -1,0 +1,90 @@
+#include "core/radix_sort.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
+#include <utility>
+
+#include "core/parallel.h"
+
+namespace vs {
+namespace {
+
+constexpr int kDigitBits = 8;
+constexpr uint64_t kDigits = 1 << kDigitBits;
+constexpr uint64_t kBlock = 1 << 15;
+
+using Histogram = std::array<uint32_t, kDigits>;
+
+struct Entries {
+  Buffer<uint64_t> keys;
+  Buffer<uint32_t> positions;
+};
+
+void sort_by_digit(const Entries& from, Entries& to, int shift, const Call& call) {
+  const uint64_t count = from.keys.size();
+  const auto digit = [&](uint64_t i) { return from.keys[i] >> shift & (kDigits - 1); };
+  Buffer<Histogram> starts(call.memory, (count + kBlock - 1) / kBlock);
+  parallel_for(call, count, kBlock, [&](Range block, int /*worker*/, Pulse& pulse) {
+    pulse.spend(block.size());
+    Histogram counts{};
+    for (uint64_t i = block.begin; i < block.end; ++i) ++counts[digit(i)];
+    starts[block.begin / kBlock] = counts;
+  });
+  uint32_t total = 0;
+  for (uint64_t value = 0; value < kDigits; ++value) {
+    for (Histogram& block : starts) total += std::exchange(block[value], total);
+  }
+  parallel_for(call, count, kBlock, [&](Range block, int /*worker*/, Pulse& pulse) {
+    pulse.spend(4 * block.size());
+    Histogram next = starts[block.begin / kBlock];
+    for (uint64_t i = block.begin; i < block.end; ++i) {
+      const uint32_t place = next[digit(i)]++;
+      to.keys[place] = from.keys[i];
+      to.positions[place] = from.positions[i];
+    }
+  });
+}
+
+void insertion_sort(Entries& entries) {
+  for (size_t i = 1; i < entries.keys.size(); ++i) {
+    for (size_t j = i; j > 0 && entries.keys[j] < entries.keys[j - 1]; --j) {
+      std::swap(entries.keys[j], entries.keys[j - 1]);
+      std::swap(entries.positions[j], entries.positions[j - 1]);
+    }
+  }
+}
+
+}  // namespace
+
+Buffer<uint32_t> sort_keys(Buffer<uint64_t>& keys, const Call& call) {
+  const size_t count = keys.size();
+  Entries entries{std::move(keys), Buffer<uint32_t>(call.memory, count)};
+  Pulse pulse(call.watch);
+  uint64_t differing = 0;
+  bool is_sorted = true;
+  for (size_t i = 0; i < count; ++i) {
+    pulse.spend(2);
+    entries.positions[i] = static_cast<uint32_t>(i);
+    differing |= entries.keys[i] ^ entries.keys[0];
+    is_sorted &= i == 0 || entries.keys[i - 1] <= entries.keys[i];
+  }
+
+  constexpr size_t kFewerThanDigits = 64;
+  if (count <= kFewerThanDigits) {
+    insertion_sort(entries);
+  } else if (!is_sorted) {
+    Entries spare{Buffer<uint64_t>(call.memory, count), Buffer<uint32_t>(call.memory, count)};
+    while (differing != 0) {
+      const int shift = std::countr_zero(differing);
+      sort_by_digit(entries, spare, shift, call);
+      std::swap(entries, spare);
+      differing &= ~((kDigits - 1) << shift);
+    }
+  }
+  keys = std::move(entries.keys);
+  return std::move(entries.positions);
+}
+
+}  // namespace vs

@@ -1,0 +1,38 @@
+// What is particular to one kind of values in a join on the CPU.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "core/buffer.h"
+#include "core/call.h"
+#include "core/join.h"
+#include "core/parallel.h"
+
+namespace vs {
+
+class JoinSearch {
+ public:
+  // One thread's scratch space, such as its Ranking.
+  class Finder {
+   public:
+    virtual ~Finder() = default;
+
+    // Appends the matches of these probes, in their final order.
+    virtual void find(const Probes& probes, Range range, Buffer<Match>& out, Pulse& pulse) = 0;
+  };
+
+  virtual ~JoinSearch() = default;
+
+  // Finders are made anew for each batch.
+  [[nodiscard]] virtual std::unique_ptr<Finder> make_finder() const = 0;
+
+  // The most probes for one find(). All their matches are held at once, so more than one is for a search that
+  // gains by it and knows that they are few.
+  [[nodiscard]] virtual uint64_t probes_at_once(const Probes& /*probes*/) const { return 1; }
+};
+
+// Shares each batch among threads, and hands out its matches in order and in bounded pieces.
+std::unique_ptr<JoinRun> run_join_search(std::unique_ptr<JoinSearch> search, const Call& call);
+
+}  // namespace vs
