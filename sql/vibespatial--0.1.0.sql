@@ -14,6 +14,18 @@ AS 'MODULE_PATHNAME', 'vs_frechet_distance' LANGUAGE c IMMUTABLE STRICT PARALLEL
 COMMENT ON FUNCTION VS_FrechetDistance(geometry, geometry, float8, bool, text)
 IS 'discrete Frechet distance: the shortest leash that joins two walks along the samples, in order';
 
+CREATE FUNCTION VS_HausdorffWithin(geom1 geometry, geom2 geometry, max_distance float8,
+    densify float8 = 1, directed bool = false, vertices_only bool = false) RETURNS bool
+AS 'MODULE_PATHNAME', 'vs_hausdorff_within' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 250;
+COMMENT ON FUNCTION VS_HausdorffWithin(geometry, geometry, float8, float8, bool, bool)
+IS 'whether the Hausdorff distance is at most max_distance';
+
+CREATE FUNCTION VS_FrechetWithin(geom1 geometry, geom2 geometry, max_distance float8,
+    densify float8 = 1, any_direction bool = false, partial text = 'none') RETURNS bool
+AS 'MODULE_PATHNAME', 'vs_frechet_within' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 250;
+COMMENT ON FUNCTION VS_FrechetWithin(geometry, geometry, float8, float8, bool, text)
+IS 'whether the Frechet distance is at most max_distance';
+
 -- Batches. They are not STRICT, because a NULL option is an error.
 
 CREATE FUNCTION VS_HausdorffPairwise(a geometry[], b geometry[],

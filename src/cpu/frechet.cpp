@@ -59,13 +59,13 @@ Bounds find_bounds(const Samples<double>& p, const Samples<double>& q, Traversal
   return {lower, greedy.upper};
 }
 
-// The lesser of `ceiling` and the squared distance.
-double traverse(const Samples<double>& p, const Samples<double>& q, Traversal way, double ceiling,
+// The squared distance, clamped to the bracket.
+double traverse(const Samples<double>& p, const Samples<double>& q, Traversal way, Bracket bracket,
                 Buffer<double>& row, Pulse& pulse) {
-  const double corners = corner_bound(p, q, way);
-  if (corners >= ceiling) return ceiling;
+  const double corners = greater(bracket.floor, corner_bound(p, q, way));
+  if (corners >= bracket.ceiling) return bracket.ceiling;
   const Bounds bounds = find_bounds(p, q, way, corners, pulse);
-  const double upper = lesser(bounds.upper, ceiling);
+  const double upper = lesser(bounds.upper, bracket.ceiling);
   if (bounds.lower >= upper) return upper;
 
   // A greedy coupling that lost its way leaves most of the grid live. Lower limits fail early, and cheaply.
@@ -77,14 +77,15 @@ double traverse(const Samples<double>& p, const Samples<double>& q, Traversal wa
   return upper;
 }
 
-double couple(Samples<double> a, Samples<double> b, const CurveOptions& options, Buffer<double>& row,
-              Pulse& pulse) {
+double couple(Samples<double> a, Samples<double> b, const CurveOptions& options, Bracket bracket,
+              Buffer<double>& row, Pulse& pulse) {
   if (options.partial == Partial::kNone && b.count > a.count) std::swap(a, b);  // for the shorter row
   Traversal first = traversal_for(options.partial, false);
-  if (!options.any_direction) return traverse(a, b, first, kInfinity<double>, row, pulse);
+  if (!options.any_direction) return traverse(a, b, first, bracket, row, pulse);
   Traversal second = traversal_for(options.partial, true);
   if (corner_bound(a, b, second) < corner_bound(a, b, first)) std::swap(first, second);
-  return traverse(a, b, second, traverse(a, b, first, kInfinity<double>, row, pulse), row, pulse);
+  bracket.ceiling = traverse(a, b, first, bracket, row, pulse);
+  return traverse(a, b, second, bracket, row, pulse);
 }
 
 }  // namespace
@@ -96,9 +97,9 @@ namespace vs {
 
 HWY_EXPORT(couple);
 
-double squared_frechet(Samples<double> a, Samples<double> b, const CurveOptions& options, Buffer<double>& row,
-                       Pulse& pulse) {
-  return HWY_DYNAMIC_DISPATCH(couple)(a, b, options, row, pulse);
+double squared_frechet(Samples<double> a, Samples<double> b, const CurveOptions& options, Bracket bracket,
+                       Buffer<double>& row, Pulse& pulse) {
+  return HWY_DYNAMIC_DISPATCH(couple)(a, b, options, bracket, row, pulse);
 }
 
 }  // namespace vs

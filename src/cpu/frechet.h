@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/bracket.h"
 #include "core/buffer.h"
 #include "core/call.h"
 #include "core/curve_job.h"
@@ -8,7 +9,7 @@
 namespace vs {
 
 // `row` is scratch space, which grows to about one value a sample of `b`.
-double squared_frechet(Samples<double> a, Samples<double> b, const CurveOptions& options, Buffer<double>& row,
-                       Pulse& pulse);
+double squared_frechet(Samples<double> a, Samples<double> b, const CurveOptions& options, Bracket bracket,
+                       Buffer<double>& row, Pulse& pulse);
 
 }  // namespace vs

@@ -21,18 +21,19 @@ namespace {
 
 class FarthestSample {
  public:
-  FarthestSample(const Samples<double>& samples, const Outline& target, double floor, Pulse& pulse)
+  FarthestSample(const Samples<double>& samples, const Outline& target, Bracket bracket, Pulse& pulse)
       : samples_(samples),
         target_(target),
         pulse_(pulse),
         search_(target, pulse),
         pace_(static_cast<double>(target.segment_count) / samples.count),
+        ceiling_(bracket.ceiling),
         witnesses_{target.segment(0).from, target.segment(target.segment_count - 1).to} {
-    raise(floor);
+    raise(bracket.floor);
   }
 
   double find() {
-    for (int first = 0; first < samples_.count; first += kTile) {
+    for (int first = 0; first < samples_.count && !is_done(); first += kTile) {
       tile_ = {samples_.x + first, samples_.y + first, std::min(kTile, samples_.count - first)};
       pulse_.set_share_done(static_cast<double>(first) / samples_.count);
       pulse_.spend(uint64_t{4} * tile_.count);
@@ -45,6 +46,8 @@ class FarthestSample {
  private:
   static constexpr int kTile = 256;
   static constexpr uint64_t kIndexBits = kTile - 1;
+
+  [[nodiscard]] bool is_done() const { return farthest_ >= ceiling_; }
 
   void raise(double squared_distance) {
     farthest_ = squared_distance;
@@ -73,6 +76,7 @@ class FarthestSample {
       const auto sample = static_cast<int>(worst & kIndexBits);
       const double before = farthest_;
       witnesses_ = {nearer_end(tile_[sample], target_.segment(measure(sample))), witnesses_[0]};
+      if (is_done()) return true;
       patience -= farthest_ > before ? 1 : 3;
     }
   }
@@ -105,6 +109,7 @@ class FarthestSample {
       do {
         const auto lane = static_cast<int>(hn::FindFirstTrue(kTag, left));
         cursor_ = measure(i + lane);
+        if (is_done()) return;
         left = both(hn::AndNot(first_lanes(lane + 1), left), is_beyond(p, cursor_));
       } while (any(left));
       direction_ = cursor_ < std::exchange(last_found_, cursor_) ? -1 : 1;
@@ -133,6 +138,7 @@ class FarthestSample {
   Pulse& pulse_;
   SegmentSearch search_;
   const double pace_;  // segments a sample
+  const double ceiling_;
 
   double farthest_ = 0;
   double settling_ = 0;
@@ -146,8 +152,8 @@ class FarthestSample {
   alignas(64) std::array<double, kTile> bounds_;  // squared distances to some vertex, or kSettled
 };
 
-double find_farthest(const Samples<double>& samples, const Outline& target, double floor, Pulse& pulse) {
-  return FarthestSample(samples, target, floor, pulse).find();
+double find_farthest(const Samples<double>& samples, const Outline& target, Bracket bracket, Pulse& pulse) {
+  return FarthestSample(samples, target, bracket, pulse).find();
 }
 
 }  // namespace
@@ -159,9 +165,9 @@ namespace vs {
 
 HWY_EXPORT(find_farthest);
 
-double squared_directed_hausdorff(const Samples<double>& samples, const Outline& target, double floor,
+double squared_directed_hausdorff(const Samples<double>& samples, const Outline& target, Bracket bracket,
                                   Pulse& pulse) {
-  return HWY_DYNAMIC_DISPATCH(find_farthest)(samples, target, floor, pulse);
+  return HWY_DYNAMIC_DISPATCH(find_farthest)(samples, target, bracket, pulse);
 }
 
 }  // namespace vs

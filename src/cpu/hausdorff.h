@@ -1,13 +1,14 @@
 #pragma once
 
+#include "core/bracket.h"
 #include "core/call.h"
 #include "core/samples.h"
 #include "cpu/outline.h"
 
 namespace vs {
 
-// The greater of `floor` and the squared distance from the farthest sample to the target.
-double squared_directed_hausdorff(const Samples<double>& samples, const Outline& target, double floor,
+// The squared distance from the farthest sample to the target.
+double squared_directed_hausdorff(const Samples<double>& samples, const Outline& target, Bracket bracket,
                                   Pulse& pulse);
 
 }  // namespace vs

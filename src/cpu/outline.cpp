@@ -100,21 +100,15 @@ struct KeyedSegment {
 
 }  // namespace
 
-Outlines::Outlines(const Curves& curves, bool vertices_only, Budget& budget)
-    : curves_(curves),
-      vertices_only_(vertices_only),
-      budget_(&budget),
-      outlines_(budget),
-      runs_(budget),
-      nodes_(budget) {}
-
 size_t Outlines::bytes_for(uint64_t samples) {
   const auto count = static_cast<int>(samples);
   return sizeof(Outline) + runs_for(count) * sizeof(SegmentRun) + nodes_for(count) * sizeof(BoxRun) +
          samples * sizeof(KeyedSegment);
 }
 
-void Outlines::lay_out(Range range) {
+void Outlines::lay_out(const Curves& curves, Range range, bool vertices_only) {
+  curves_ = curves;
+  vertices_only_ = vertices_only;
   first_ = range.begin;
   outlines_.resize(range.size());
   size_t runs = 0;

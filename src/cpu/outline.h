@@ -38,13 +38,13 @@ struct Outline {
 // The outlines of a range of curves, in memory that can be used again for another.
 class Outlines {
  public:
-  // With `vertices_only`, each sample is a segment of no length.
-  Outlines(const Curves& curves, bool vertices_only, Budget& budget);
+  explicit Outlines(Budget& budget) : budget_(&budget), outlines_(budget), runs_(budget), nodes_(budget) {}
 
   // An upper bound of the memory for one curve.
   static size_t bytes_for(uint64_t samples);
 
-  void lay_out(Range range);
+  // With `vertices_only`, each sample is a segment of no length.
+  void lay_out(const Curves& curves, Range range, bool vertices_only);
 
   // Threads may build different curves of the range at once.
   void build(uint64_t curve, Pulse& pulse);
@@ -55,7 +55,7 @@ class Outlines {
   void sort_in_space(uint64_t curve, Box<double> box, Pulse& pulse);
 
   Curves curves_;
-  bool vertices_only_;
+  bool vertices_only_ = false;
   Budget* budget_;
   uint64_t first_ = 0;
   Buffer<Outline> outlines_;
