@@ -37,4 +37,12 @@ void ArrayReader::rewind() {
   position_ = 0;
 }
 
+void refuse_unequal_lengths(const char* function, const ArrayReader& first, const ArrayReader& second,
+                            const char* hint) {
+  throw Error(Cause::kArrayShape, concat("arrays of unequal length in ", function),
+              concat("Array ", first.name(), " has ", first.size(), " elements, and array ", second.name(),
+                     " has ", second.size(), "."),
+              hint);
+}
+
 }  // namespace vs::pg

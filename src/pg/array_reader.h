@@ -35,4 +35,7 @@ class ArrayReader {
   uint64_t position_ = 0;
 };
 
+[[noreturn]] void refuse_unequal_lengths(const char* function, const ArrayReader& first,
+                                         const ArrayReader& second, const char* hint);
+
 }  // namespace vs::pg

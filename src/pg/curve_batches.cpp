@@ -77,9 +77,8 @@ class BatchCall {
     if (a_size == 1 || b_size == 1)
       return fill(DistanceArray({a_size * b_size}), &BatchCall::all_against_all);
     if (a_size != b_size) {
-      throw Error(
-          Cause::kArrayShape, concat("arrays of unequal length in ", sql_.summary().function),
-          concat("Array a has ", a_size, " elements, and array b has ", b_size, "."),
+      refuse_unequal_lengths(
+          sql_.summary().function, a_.array(), b_.array(),
           "Give arrays of one length, or one with a single element. The Matrix form compares all with all.");
     }
     return fill(DistanceArray({a_size}), &BatchCall::pair_by_pair);

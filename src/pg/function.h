@@ -51,12 +51,14 @@ class Arguments {
 
 // Defines the entry point `symbol` of the SQL function `name`. The body that follows gets `args`, returns a
 // Datum and may throw.
-#define VS_FUNCTION(symbol, name)                                                                          \
-  static Datum symbol##_body(const vs::pg::Arguments& args);                                               \
-  extern "C" {                                                                                             \
-  PG_FUNCTION_INFO_V1(symbol);                                                                             \
-  VS_EXPORT Datum symbol(PG_FUNCTION_ARGS) {                                                               \
-    return vs::pg::guard_entry([](FunctionCallInfo info) { return symbol##_body({info, name}); }, fcinfo); \
-  }                                                                                                        \
-  }                                                                                                        \
+#define VS_FUNCTION(symbol, name)                                              \
+  static Datum symbol##_body(const vs::pg::Arguments& args);                   \
+  extern "C" {                                                                 \
+  PG_FUNCTION_INFO_V1(symbol);                                                 \
+  VS_EXPORT Datum symbol(PG_FUNCTION_ARGS) {                                   \
+    Datum result = 0;                                                          \
+    vs::pg::called_by_server([&] { result = symbol##_body({fcinfo, name}); }); \
+    return result;                                                             \
+  }                                                                            \
+  }                                                                            \
   static Datum symbol##_body([[maybe_unused]] const vs::pg::Arguments& args)

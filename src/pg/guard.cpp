@@ -104,10 +104,10 @@ void guard_server_call(void (*function)(void*), void* argument) {
   if (report != nullptr) throw ServerError{report};
 }
 
-Datum guard_entry(Datum (*function)(FunctionCallInfo), FunctionCallInfo fcinfo) {
+void guard_entry(void (*function)(void*), void* argument) {
   Failure failure;
   try {
-    return function(fcinfo);
+    return function(argument);
   } catch (...) {
     failure.take_current_exception();
   }

@@ -28,7 +28,13 @@ auto call_server(Function function) {
   }
 }
 
-// Runs C++ for the server, and raises whatever it throws as an ERROR once all its frames have unwound.
-Datum guard_entry(Datum (*function)(FunctionCallInfo), FunctionCallInfo fcinfo);
+void guard_entry(void (*function)(void*), void* argument);
+
+// Runs C++ for the server, and raises whatever it throws as an ERROR once all its frames have unwound. The
+// caller must hold nothing with a destructor.
+template <class Function>
+void called_by_server(Function function) {
+  guard_entry([](void* erased) { (*static_cast<Function*>(erased))(); }, &function);
+}
 
 }  // namespace vs::pg

@@ -92,14 +92,13 @@ void sleep_through(const Supervisor::Wait& wait) {
   });
 }
 
-Datum supervise(FunctionCallInfo /*fcinfo*/) {
+void supervise() {
   Supervisor supervisor(kSocketPath, executable_path(), log_line);
   while (!ShutdownRequestPending) {
     const std::optional<Supervisor::Wait> wait = supervisor.tend(service_settings());
     if (!wait) break;
     sleep_through(*wait);
   }
-  return 0;
 }
 
 }  // namespace
@@ -117,5 +116,5 @@ void vs_service_worker_main(Datum /*argument*/) {
   pqsignal(SIGTERM, SignalHandlerForShutdownRequest);
   pqsignal(SIGCHLD, vs::pg::wake_up);
   BackgroundWorkerUnblockSignals();
-  vs::pg::guard_entry(vs::pg::supervise, nullptr);
+  vs::pg::called_by_server(vs::pg::supervise);
 }

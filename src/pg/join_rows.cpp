@@ -1,0 +1,69 @@
+#include "pg/join_rows.h"
+
+#include <algorithm>
+
+namespace vs::pg {
+
+JoinRows::JoinRows(JoinInput& input, SqlCall& sql)
+    : input_(input), sql_(sql), a_("a", *input.a, *input.kind, sql), b_("b", *input.b, *input.kind, sql) {
+  sql.begin_stage(0, 0);
+  b_.gather_all();
+  sql.summary().b_rows = b_.rows_read();
+  if (b_.size() == 0) return;
+  {
+    const Stopwatch stopwatch(sql.summary().gathering);
+    keys_.emplace(b_, sql.call());
+  }
+  const Stopwatch stopwatch(sql.summary().in_engine);
+  const JoinRules rules{input.request.max_distance.value_or(kInfinity<double>),
+                        input.request.exclude_coincident, input.grouping};
+  run_ = input.kind->open(chosen_engine(), keys_->job(input.kind->measure(), rules), sql.call());
+}
+
+std::optional<JoinRow> JoinRows::next() {
+  if (matches_.empty() && !fetch_matches()) return std::nullopt;
+  const Match match = matches_.front();
+  matches_ = matches_.subspan(1);
+  rank_ = match.a == std::exchange(ranked_probe_, match.a) ? rank_ + 1 : 1;
+  ++sql_.summary().result_rows;
+  const std::optional<Keys>& groups = a_.groups();
+  return JoinRow{a_.ids().datum(match.a), b_.ids().datum(match.b), match.distance, rank_,
+                 groups ? groups->datum(match.a) : 0};
+}
+
+bool JoinRows::fetch_matches() {
+  do {
+    if (!is_probed_) continue;
+    const Stopwatch stopwatch(sql_.summary().in_engine);
+    matches_ = run_->next();
+    if (!matches_.empty()) return true;
+  } while (probe_next_batch());
+  return false;
+}
+
+// Batches grow from small, so that a LIMIT does not wait for much more than it asked for.
+bool JoinRows::probe_next_batch() {
+  constexpr uint64_t kFewestRows = 1 << 10;
+  constexpr uint64_t kMostRows = 1 << 19;
+  const auto share_read = [&] {
+    return std::min(static_cast<double>(a_.rows_read()) / (input_.a->expected_rows() + 1), 0.99);
+  };
+  const double before = share_read();
+  sql_.begin_stage(before, before);
+  batch_rows_ = std::clamp(8 * batch_rows_, kFewestRows, kMostRows);
+  const bool has_rows = a_.gather_batch(batch_rows_, std::min(piece_bytes(), sql_.memory().available() / 4));
+  sql_.summary().a_rows = a_.rows_read();
+  // Side a is still read to its end where nothing can match, so that its faults do not go unseen.
+  is_probed_ = has_rows && keys_;
+  if (!has_rows || !keys_) return has_rows;
+
+  const Stopwatch stopwatch(sql_.summary().in_engine);
+  const Probes probes =
+      keys_->probes(a_, input_.request.k.value_or(kAllMatches), input_.request.exclude_same_id);
+  sql_.begin_stage(before, share_read());
+  run_->probe(probes);
+  rank_ = 0;
+  return true;
+}
+
+}  // namespace vs::pg
