@@ -1,219 +1,68 @@
-// The kernels alone, with their input already on the card. Each result is compared with the CPU engine's.
-#include <benchmark/benchmark.h>
+// Times the kernels alone, with their input already on the card.
+#include "test/bench/kernel_bench.h"
 
-#include <algorithm>
-#include <cmath>
-#include <functional>
-#include <string>
+#include <cstdio>
 #include <vector>
 
-#include "cpu/cpu_engine.h"
-#include "kernels/curve_run.cuh"
+#include "core/error.h"
 #include "kernels/gpu_engine.h"
-#include "test/support/shape_job.h"
 
-namespace vs::gpu {
+namespace vs::bench {
 namespace {
-
-using test::Family;
-
-constexpr size_t kDistinctPairs = 100;
-
-// Lines of one length, copied round and round so that each has memory of its own.
-class RepeatedLines {
- public:
-  RepeatedLines(const std::vector<test::Shape>& lines, size_t count) {
-    const size_t vertices = lines.front().front().size();
-    x_.resize(count * vertices + 2 * Curves::kPadding);
-    y_.resize(x_.size());
-    for (size_t i = 0, sample = Curves::kPadding; i < count; ++i) {
-      for (const test::Vertex& vertex : lines[i % lines.size()].front()) {
-        x_[sample] = vertex.x;
-        y_[sample++] = vertex.y;
-      }
-      part_starts_.push_back(sample);
-      curve_starts_.push_back(i + 1);
-    }
-  }
-
-  [[nodiscard]] Curves view() const { return {x_, y_, part_starts_, curve_starts_}; }
-
- private:
-  std::vector<double> x_;
-  std::vector<double> y_;
-  std::vector<uint64_t> part_starts_{Curves::kPadding};
-  std::vector<uint64_t> curve_starts_{0};
-};
-
-struct Workload {
-  Family family;
-  size_t pairs;
-  size_t vertices;
-  CurveOptions options;
-};
-
-using Launch = std::function<void(const SlabWork&)>;
-
-// Pairs on the card, and their answers.
-class Bench {
- public:
-  explicit Bench(const Workload& workload)
-      : workload_(workload),
-        shapes_(generate(workload)),
-        a_(shapes_.a, workload.pairs),
-        b_(shapes_.b, workload.pairs),
-        run_({0, memory_, uint64_t{1} << 35}, {a_.view(), b_.view(), Pairing::kPairwise, workload.options},
-             {memory_, watch_, report_}),
-        results_(run_.stream(), workload.pairs) {
-    CpuEngine cpu;
-    expected_ = test::measure(cpu, shapes_);
-    // The kernels leave squares in each pair's frame; a whole run gives the distances.
-    std::vector<double> distances(expected_.size());
-    run_.measure(0, distances);
-    const double tolerance = workload.options.float32 ? 1e-4 : 0;
-    is_right_ = std::equal(distances.begin(), distances.end(), expected_.begin(),
-                           [&](double a, double b) { return std::abs(a - b) <= tolerance * b; });
-  }
-
-  Seconds time(const Launch& launch) {
-    const SlabWork work = run_.slab_work(0, {results_.data(), results_.size()});
-    check(cudaMemsetAsync(results_.data(), 0, results_.size() * sizeof(double), run_.stream().handle()));
-    work.finish(0);
-    Seconds elapsed{};
-    {
-      const Stopwatch stopwatch(elapsed);
-      launch(work);
-      work.finish(1);
-    }
-    if (!workload_.options.float32) check_results();
-    return elapsed;
-  }
-
-  [[nodiscard]] bool is_right() const { return is_right_; }
-  [[nodiscard]] double cells() const {
-    return static_cast<double>(workload_.pairs * workload_.vertices * workload_.vertices);
-  }
-
- private:
-  static test::ShapeJob generate(const Workload& workload) {
-    test::ShapeGenerator generator(1);
-    test::ShapeJob job{.options = workload.options};
-    for (size_t i = 0; i < kDistinctPairs; ++i) {
-      job.add(generator.pair(workload.family, workload.vertices, workload.vertices));
-    }
-    return job;
-  }
-
-  void check_results() {
-    std::vector<double> squares(results_.size());
-    run_.stream().copy(squares.data(), results_.data(), squares.size() * sizeof(double));
-    for (size_t i = 0; i < squares.size(); ++i)
-      is_right_ &= std::sqrt(squares[i]) == expected_[i % expected_.size()];
-  }
-
-  Workload workload_;
-  test::ShapeJob shapes_;
-  RepeatedLines a_;
-  RepeatedLines b_;
-  Budget memory_{size_t{16} << 30};
-  NoWatch watch_;
-  EngineReport report_;
-  GpuCurveRun run_;
-  DeviceArray<double> results_;
-  std::vector<double> expected_;
-  bool is_right_ = true;
-};
-
-// The baseline. A block takes one pair, and a thread one vertex at a time against all of the other curve's.
-__global__ void all_against_all(Slab slab) {
-  const PairIndex pair = slab.pair(blockIdx.x);
-  const Samples<double> a = slab.curve<double>(slab.a, pair.a, pair);
-  const Samples<double> b = slab.curve<double>(slab.b, pair.b, pair);
-  double farthest = 0;
-  for (int backward = 0; backward < 2; ++backward) {
-    const Samples<double> from = backward != 0 ? b : a;
-    const Samples<double> to = backward != 0 ? a : b;
-    for (int i = static_cast<int>(threadIdx.x); i < from.count; i += kThreadsInBlock) {
-      const Point<double> p = from[i];
-      double nearest = kInfinity<double>;
-      for (int j = 0; j < to.count; ++j) nearest = lesser(nearest, squared_distance(p, to[j]));
-      farthest = greater(farthest, nearest);
-    }
-  }
-  farthest = fold_lanes(farthest, [](double x, double y) { return greater(x, y); });
-  if (lane() == 0) atomic_raise(slab.results + blockIdx.x, farthest);
-}
-
-void launch_baseline(const SlabWork& work) {
-  work.stream.launch(all_against_all, uint64_t{work.slab.size} * kWarpsInBlock, work.slab);
-}
 
 bool all_right = true;
 
-void measure(benchmark::State& state, const Workload& workload, const Launch& launch,
-             const Launch& baseline) {
-  Bench bench(workload);
-  bench.time(launch);
-  Seconds total{};
-  Seconds baseline_total{};
-  while (state.KeepRunning()) {
-    const Seconds elapsed = bench.time(launch);
-    state.SetIterationTime(elapsed.count());
-    total += elapsed;
-    if (baseline) baseline_total += bench.time(baseline);
-  }
-  const auto runs = static_cast<double>(state.iterations());
-  if (baseline) {
-    state.counters["baseline_ms"] = 1e3 * baseline_total.count() / runs;
-    state.counters["ratio"] = baseline_total / total;
-  } else {
-    state.counters["Gcells/s"] = 1e-9 * bench.cells() * runs / total.count();
-  }
-  all_right &= bench.is_right();
-  if (!bench.is_right()) state.SkipWithError("the results differ from the CPU engine's");
+std::vector<void (*)()>& families() {
+  static std::vector<void (*)()> list;
+  return list;
 }
 
-void add(const std::string& kernel, const Workload& workload, const Launch& launch,
-         const Launch& baseline = {}) {
-  const std::string name =
-      concat(kernel, "/", test::name_of(workload.family), "/", workload.pairs, "x", workload.vertices);
-  benchmark::RegisterBenchmark(name.c_str(), measure, workload, launch, baseline)
+}  // namespace
+
+BenchmarkFamily::BenchmarkFamily(void (*add)()) noexcept { families().push_back(add); }
+
+void add_benchmark(const std::string& name, const std::function<void(benchmark::State&)>& run) {
+  benchmark::RegisterBenchmark(name.c_str(), run)
       ->UseManualTime()
       ->Iterations(10)
       ->Unit(benchmark::kMillisecond);
 }
 
-void add_all() {
-  using Size = std::pair<size_t, size_t>;
-  const Launch every_cell = [](const SlabWork& work) { launch_frechet(work, Pruning::kOff); };
-  for (const bool float32 : {false, true}) {
-    for (const auto& [pairs, vertices] :
-         {Size{200'000, 128}, Size{50'000, 512}, Size{200, 2000}, Size{2000, 4000}}) {
-      add(float32 ? "frechet_binary32" : "frechet_binary64",
-          {Family::kScribble, pairs, vertices, {.measure = Measure::kFrechet, .float32 = float32}},
-          every_cell);
-    }
+Seconds time_iterations(benchmark::State& state, const Timing& kernel, const Timing& baseline) {
+  kernel();
+  if (baseline) baseline();
+  Seconds total{};
+  Seconds baseline_total{};
+  while (state.KeepRunning()) {
+    const Seconds elapsed = kernel();
+    state.SetIterationTime(elapsed.count());
+    total += elapsed;
+    if (baseline) baseline_total += baseline();
   }
-  for (const Family family : {Family::kSimilar, Family::kUnrelated, Family::kParked}) {
-    for (const auto& [pairs, vertices] : {Size{200'000, 128}, Size{50'000, 512}}) {
-      add("hausdorff_vertices", {family, pairs, vertices, {.vertices_only = true}}, launch_hausdorff,
-          launch_baseline);
-    }
+  const auto runs = static_cast<double>(state.iterations());
+  if (baseline) {
+    state.counters["baseline_ms"] = 1e3 * baseline_total.count() / runs;
+    state.counters["ratio"] = baseline_total / total;
   }
+  return total / runs;
 }
 
-}  // namespace
-}  // namespace vs::gpu
+void expect_right(benchmark::State& state, bool is_right) {
+  all_right &= is_right;
+  if (!is_right) state.SkipWithError("the results differ from the CPU engine's");
+}
+
+}  // namespace vs::bench
 
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   try {
     const auto card = vs::open_gpu(0, 0);
-    vs::gpu::add_all();
+    for (const auto add : vs::bench::families()) add();
     benchmark::RunSpecifiedBenchmarks();
   } catch (const vs::Error& error) {
     std::fprintf(stderr, "%s: %s\n", error.what(), error.detail.c_str());
     return 1;
   }
-  return vs::gpu::all_right ? 0 : 1;
+  return vs::bench::all_right ? 0 : 1;
 }
