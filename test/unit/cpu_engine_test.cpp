@@ -1,10 +1,10 @@
 #include "cpu/cpu_engine.h"
 
 #include <gmock/gmock.h>
-#include <hwy/targets.h>
 
 #include <set>
 
+#include "test/support/forced_target.h"
 #include "test/support/random_jobs.h"
 #include "test/support/stopping_watch.h"
 #include "test/support/thrown_cause.h"
@@ -18,14 +18,6 @@ using testing::ElementsAre;
 using testing::Ge;
 using testing::IsNan;
 using testing::Le;
-
-class ForcedTarget {
- public:
-  explicit ForcedTarget(int64_t target) { hwy::SetSupportedTargetsForTest(target); }
-  ForcedTarget(const ForcedTarget&) = delete;
-  ForcedTarget& operator=(const ForcedTarget&) = delete;
-  ~ForcedTarget() { hwy::SetSupportedTargetsForTest(0); }
-};
 
 std::vector<double> on_cpu(const ShapeJob& job, const RunSettings& settings = {}) {
   CpuEngine engine;
