@@ -17,7 +17,7 @@ SERVICE = $(BUILD)/vibespatial-service
 
 MODULE_big = vibespatial
 OBJS = $(CORE_OBJS) $(CLIENT_OBJS) $(call objects,src/pg/*.cpp)
-VS_LIBS = -lhwy -pthread
+VS_LIBS = -lhwy -lproj -pthread
 SHLIB_LINK = $(VS_LIBS) -lstdc++ -lm
 DATA = $(wildcard sql/$(EXTENSION)--*.sql)
 REGRESS = $(sort $(basename $(notdir $(wildcard test/sql/*.sql))))

@@ -52,6 +52,122 @@ AS 'MODULE_PATHNAME', 'vs_frechet_matrix' LANGUAGE c IMMUTABLE PARALLEL SAFE COS
 COMMENT ON FUNCTION VS_FrechetMatrix(geometry[], geometry[], float8, bool, text, bool)
 IS 'Frechet distances of all against all; element [i][j] is that of a[i] and b[j]';
 
+-- Point joins. The public functions are inlined, and call these two from a select list, where rows stream.
+
+CREATE FUNCTION _vs_distance_join(a_ids anyarray, a "any", b_ids anycompatiblearray, b "any", by_position bool,
+    max_distance float8, k bigint, exclude_same_id bool, exclude_coincident bool,
+    metric text, dims int, period float8[], use_spheroid bool)
+RETURNS TABLE (a_id anyelement, b_id anycompatible, distance float8, rank bigint)
+AS 'MODULE_PATHNAME', 'vs_distance_join' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000 ROWS 10000;
+COMMENT ON FUNCTION _vs_distance_join IS 'the rows of VS_DistanceJoin';
+
+CREATE FUNCTION _vs_distance_join_query(a_query text, b_query text, params text[], exclude_same_group bool,
+    max_distance float8, k bigint, exclude_same_id bool, exclude_coincident bool,
+    metric text, dims int, period float8[], use_spheroid bool)
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint, group_key text)
+AS 'MODULE_PATHNAME', 'vs_distance_join_query' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000 ROWS 10000;
+COMMENT ON FUNCTION _vs_distance_join_query IS 'the rows of VS_DistanceJoinQuery';
+
+CREATE FUNCTION _vs_geometries(literal text) RETURNS geometry[]
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE COST 100 RETURN literal::geometry[];
+COMMENT ON FUNCTION _vs_geometries IS 'what a bare literal or an untyped parameter means as a side of a join';
+
+CREATE FUNCTION VS_DistanceJoin(a_ids anyarray, a geometry[], b_ids anycompatiblearray, b geometry[],
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false, exclude_coincident bool = false,
+    metric text = 'l2', dims int = NULL, period float8[] = NULL)
+RETURNS TABLE (a_id anyelement, b_id anycompatible, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 10000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_distance_join(a_ids, a, b_ids, b, false,
+        max_distance, k, exclude_same_id, exclude_coincident, metric, dims, period, true) AS r) matches $$;
+COMMENT ON FUNCTION VS_DistanceJoin(anyarray, geometry[], anycompatiblearray, geometry[],
+    float8, bigint, bool, bool, text, int, float8[])
+IS 'for each point of a, those of b within max_distance, or the k nearest';
+
+CREATE FUNCTION VS_DistanceJoin(a geometry[], b geometry[],
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false, exclude_coincident bool = false,
+    metric text = 'l2', dims int = NULL, period float8[] = NULL)
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 10000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_distance_join(NULL::bigint[], a, NULL::bigint[], b, true,
+        max_distance, k, exclude_same_id, exclude_coincident, metric, dims, period, true) AS r) matches $$;
+COMMENT ON FUNCTION VS_DistanceJoin(geometry[], geometry[], float8, bigint, bool, bool, text, int, float8[])
+IS 'for each point of a, those of b within max_distance, or the k nearest; ids are positions';
+
+CREATE FUNCTION VS_DistanceJoin(a_ids anyarray, a geography[], b_ids anycompatiblearray, b geography[],
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false, exclude_coincident bool = false,
+    use_spheroid bool = true)
+RETURNS TABLE (a_id anyelement, b_id anycompatible, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 10000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_distance_join(a_ids, a, b_ids, b, false,
+        max_distance, k, exclude_same_id, exclude_coincident, 'l2', NULL, NULL, use_spheroid) AS r) matches $$;
+COMMENT ON FUNCTION VS_DistanceJoin(anyarray, geography[], anycompatiblearray, geography[],
+    float8, bigint, bool, bool, bool)
+IS 'for each point of a, those of b within max_distance metres, or the k nearest';
+
+CREATE FUNCTION VS_DistanceJoin(a geography[], b geography[],
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false, exclude_coincident bool = false,
+    use_spheroid bool = true)
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 10000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_distance_join(NULL::bigint[], a, NULL::bigint[], b, true,
+        max_distance, k, exclude_same_id, exclude_coincident, 'l2', NULL, NULL, use_spheroid) AS r) matches $$;
+COMMENT ON FUNCTION VS_DistanceJoin(geography[], geography[], float8, bigint, bool, bool, bool)
+IS 'for each point of a, those of b within max_distance metres, or the k nearest; ids are positions';
+
+CREATE FUNCTION VS_DistanceJoin(a_ids anyarray, a text, b_ids anycompatiblearray, b text,
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false, exclude_coincident bool = false,
+    metric text = 'l2', dims int = NULL, period float8[] = NULL)
+RETURNS TABLE (a_id anyelement, b_id anycompatible, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 10000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_distance_join(
+        a_ids, @extschema@._vs_geometries(a), b_ids, @extschema@._vs_geometries(b), false,
+        max_distance, k, exclude_same_id, exclude_coincident, metric, dims, period, true) AS r) matches $$;
+COMMENT ON FUNCTION VS_DistanceJoin(anyarray, text, anycompatiblearray, text,
+    float8, bigint, bool, bool, text, int, float8[])
+IS 'the join of geometry, for bare literals and untyped parameters';
+
+CREATE FUNCTION VS_DistanceJoin(a text, b text,
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false, exclude_coincident bool = false,
+    metric text = 'l2', dims int = NULL, period float8[] = NULL)
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 10000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_distance_join(
+        NULL::bigint[], @extschema@._vs_geometries(a), NULL::bigint[], @extschema@._vs_geometries(b), true,
+        max_distance, k, exclude_same_id, exclude_coincident, metric, dims, period, true) AS r) matches $$;
+COMMENT ON FUNCTION VS_DistanceJoin(text, text, float8, bigint, bool, bool, text, int, float8[])
+IS 'the join of geometry, for bare literals and untyped parameters; ids are positions';
+
+CREATE FUNCTION VS_DistanceJoinQuery(a_query text, b_query text,
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false, exclude_coincident bool = false,
+    metric text = 'l2', dims int = NULL, period float8[] = NULL, use_spheroid bool = true,
+    params text[] = NULL, exclude_same_group bool = false)
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint, group_key text)
+LANGUAGE sql STABLE PARALLEL UNSAFE COST 10000 ROWS 10000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_distance_join_query(a_query, b_query, params, exclude_same_group,
+        max_distance, k, exclude_same_id, exclude_coincident, metric, dims, period, use_spheroid) AS r) matches $$;
+COMMENT ON FUNCTION VS_DistanceJoinQuery
+IS 'VS_DistanceJoin of two queries, each SELECT id, point [, group]; only side b has to fit in memory';
+
+-- Neighbour counts
+
+CREATE FUNCTION VS_NeighborCount(geom geometry, max_distance float8, weight bigint = 1, exclude_coincident bool = false,
+    metric text = 'l2', dims int = NULL, period float8[] = NULL) RETURNS bigint
+AS 'MODULE_PATHNAME', 'vs_neighbor_count_geometry' LANGUAGE c WINDOW IMMUTABLE PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION VS_NeighborCount(geometry, float8, bigint, bool, text, int, float8[])
+IS 'the sum of the weights of the partition''s other rows within max_distance';
+
+CREATE FUNCTION VS_NeighborCount(geom geography, max_distance float8, weight bigint = 1, exclude_coincident bool = false,
+    use_spheroid bool = true) RETURNS bigint
+AS 'MODULE_PATHNAME', 'vs_neighbor_count_geography' LANGUAGE c WINDOW IMMUTABLE PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION VS_NeighborCount(geography, float8, bigint, bool, bool)
+IS 'the sum of the weights of the partition''s other rows within max_distance metres';
+
+CREATE FUNCTION VS_NeighborCount(geom float8[], max_distance float8, weight bigint = 1, exclude_coincident bool = false,
+    metric text = 'l2', dims int = NULL, period float8[] = NULL) RETURNS bigint
+AS 'MODULE_PATHNAME', 'vs_neighbor_count_array' LANGUAGE c WINDOW IMMUTABLE PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION VS_NeighborCount(float8[], float8, bigint, bool, text, int, float8[])
+IS 'the sum of the weights of the partition''s other rows within max_distance';
+
 -- State
 
 CREATE FUNCTION VS_Version() RETURNS text

@@ -25,7 +25,7 @@ has_server() {
 need_packages() {
   if is_prebuilt; then return; fi
   local package missing=()
-  for package in g++ make libhwy-dev python3 "$@"; do
+  for package in g++ make libhwy-dev libproj-dev python3 "$@"; do
     is_installed "$package" || missing+=("$package")
   done
   has_server || missing+=(postgresql-postgis postgresql-server-dev-all)

@@ -143,6 +143,19 @@ class BodyReader {
   uint64_t sections_ = 0;
 };
 
+class OnlyPoint final : public SectionSink {
+ public:
+  void take(const Section& section) override {
+    if (point) {
+      throw BadValue(Cause::kUnsupported, "only single points are supported",
+                     "is a multipoint of several points.", "Use ST_Dump to take its points one by one.");
+    }
+    point = section.points;
+  }
+
+  std::optional<StoredPoints> point;
+};
+
 }  // namespace
 
 SerializedGeometry::SerializedGeometry(std::span<const std::byte> bytes) {
@@ -156,13 +169,26 @@ SerializedGeometry::SerializedGeometry(std::span<const std::byte> bytes) {
     throw BadValue(Cause::kUnsupported, "unknown geometry storage format", "comes from a newer PostGIS.",
                    "Upgrade vibespatial.");
   }
-  dimensions_ = 2 + (has(kHasZ) ? 1 : 0) + (has(kHasM) ? 1 : 0);
+  has_z_ = has(kHasZ);
+  dimensions_ = 2 + (has_z_ ? 1 : 0) + (has(kHasM) ? 1 : 0);
   if (has(kVersion2) && has(kExtended)) cursor.take(sizeof(uint64_t));
   if (has(kHasBox)) cursor.take(2 * sizeof(float) * (has(kGeodetic) ? 3 : dimensions_));
   body_ = cursor.rest();
 }
 
 bool SerializedGeometry::is_empty() const { return !BodyReader(body_, dimensions_, nullptr).read(); }
+
+std::optional<StoredPoints> SerializedGeometry::only_point() const {
+  const uint32_t type = ByteCursor(body_).take_word();
+  if (type != kPoint && type != kMultiPoint) {
+    if (is_empty()) return std::nullopt;
+    throw BadValue(Cause::kUnsupported, "only points are supported", "is a line, a polygon or a collection.",
+                   "Use ST_PointOnSurface or ST_DumpPoints to get points from it.");
+  }
+  OnlyPoint sink;
+  read(sink);
+  return sink.point;
+}
 
 void SerializedGeometry::read(SectionSink& sink) const { BodyReader(body_, dimensions_, &sink).read(); }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <span>
 
 #include "core/plane.h"
@@ -48,6 +49,11 @@ class SerializedGeometry {
   [[nodiscard]] int32_t srid() const { return srid_; }
   [[nodiscard]] bool is_empty() const;
 
+  [[nodiscard]] bool has_z() const { return has_z_; }
+
+  // The position of a point, or of a multipoint with one member that is not empty; none for any EMPTY.
+  [[nodiscard]] std::optional<StoredPoints> only_point() const;
+
   // All sections in storage order.
   void read(SectionSink& sink) const;
 
@@ -55,6 +61,7 @@ class SerializedGeometry {
   std::span<const std::byte> body_;
   int32_t srid_ = 0;
   uint32_t dimensions_ = 2;
+  bool has_z_ = false;
 };
 
 }  // namespace vs

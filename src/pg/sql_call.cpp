@@ -77,7 +77,7 @@ void SqlCall::begin_stage(double from, double to) {
 }
 
 void SqlCall::publish() {
-  summary_.peak_bytes = memory_.peak();
+  summary_.peak_bytes = std::max(summary_.peak_bytes, memory_.peak());
   latest = summary_;
 }
 

@@ -5,11 +5,10 @@ WHERE d.deptype = 'e' AND d.refobjid = (SELECT oid FROM pg_extension WHERE extna
 \pset format unaligned
 
 SELECT proname, pg_get_function_arguments(oid) AS arguments, pg_get_function_result(oid) AS result
-FROM functions ORDER BY proname COLLATE "C";
+FROM functions ORDER BY proname COLLATE "C", oid;
 
-\pset format aligned
 SELECT proname, provolatile, proparallel, proisstrict, prosecdef, procost > 1 AS has_cost, prorows,
        obj_description(oid, 'pg_proc') <> '' AS has_comment
-FROM functions ORDER BY proname COLLATE "C";
+FROM functions ORDER BY proname COLLATE "C", oid;
 
 SELECT obj_description('vs_last_call'::regclass, 'pg_class') <> '' AS view_has_comment;
