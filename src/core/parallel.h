@@ -22,6 +22,16 @@ using RangeTask = std::function<void(Range range, int worker, Pulse& pulse)>;
 // when this returns or throws the first exception of any task or of the watch.
 void parallel_for(const Call& call, uint64_t count, uint64_t grain, const RangeTask& task);
 
+// Calls `step` with each index below `count`. `cost` is that of one, in the units of Pulse.
+template <class Step>
+void parallel_each(const Call& call, uint64_t count, uint64_t cost, const Step& step) {
+  constexpr uint64_t kWorkInRange = 1 << 15;
+  parallel_for(call, count, kWorkInRange / cost + 1, [&](Range range, int /*worker*/, Pulse& pulse) {
+    pulse.spend(cost * range.size());
+    for (uint64_t i = range.begin; i < range.end; ++i) step(i);
+  });
+}
+
 // memcpy() on several threads, which also shares out the page faults of fresh memory.
 void parallel_copy(const Call& call, void* to, const void* from, size_t bytes);
 

@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "cpu/curve_run.h"
 #include "cpu/join_search.h"
+#include "cpu/point_search.h"
 
 namespace vs {
 namespace {
@@ -21,8 +22,8 @@ std::unique_ptr<CurveRun> CpuEngine::open(const CurveJob& job, const Call& call)
   return open_curve_run(job, call);
 }
 
-std::unique_ptr<CountRun> CpuEngine::open(const CountJob& /*job*/, const Call& /*call*/) {
-  throw Error(Cause::kUnsupported, "the CPU engine does not count neighbours");
+std::unique_ptr<CountRun> CpuEngine::open(const CountJob& job, const Call& call) {
+  return open_count_run(job, call);
 }
 
 std::unique_ptr<JoinRun> CpuEngine::open(const JoinJob& job, const Call& call) {

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/buffer.h"
+#include "core/call.h"
+#include "core/point_tree.h"
+
+namespace vs {
+
+// A PointTree in the host's memory, built on the call's threads. It does not refer to its input.
+class PointIndex {
+ public:
+  PointIndex(const PointSpace& space, const PointRows& input, const Call& call);
+
+  [[nodiscard]] const PointTree& tree() const { return tree_; }
+
+ private:
+  PointIndex(const PointSpace& space, const PointRows& input, const Buffer<uint32_t>& rows, const Call& call);
+
+  PointTree tree_;
+  PointTreeArrays<Buffer> arrays_;
+};
+
+}  // namespace vs
