@@ -1,5 +1,5 @@
-// The Fréchet recurrence. A warp takes one tile of the grid. Each lane keeps `kColumns` cells of the current
-// row in registers and hands its last one to the next lane, which runs one row behind it.
+// The Fréchet recurrence. A team of lanes takes one tile of a grid. Each lane keeps `kColumns` cells of the
+// current row in registers and hands its last one to the next lane, which runs one row behind it.
 #pragma once
 
 #include "core/coupling.h"
@@ -27,8 +27,10 @@ struct NoNeighbours {
   VS_DEVICE void put_right(int /*row*/, Real /*cell*/) const {}
 };
 
+// All teams of a warp are of one size, a power of two, and make each call together.
 template <class Real, int kColumns>
 struct Tile {
+  int team_size;
   int first_row;
   int row_count;
   int first_column;
@@ -38,51 +40,57 @@ struct Tile {
 
   template <class Neighbours>
   VS_DEVICE void fill(const Grid<Real>& grid, Real corner, Neighbours neighbours) {
+    const bool is_first = member() == 0;
+    const bool is_last = member() == team_size - 1;
     Point<Real> columns[kColumns];  // NOLINT(modernize-avoid-c-arrays)
 #pragma unroll
     for (int c = 0; c < kColumns; ++c) {
-      columns[c] = grid.columns[min(first_column + lane() * kColumns + c, grid.columns.count - 1)];
+      columns[c] = grid.columns[min(first_column + member() * kColumns + c, grid.columns.count - 1)];
     }
     Real next_diagonal = from_previous_lane(cells[kColumns - 1]);
-    if (lane() == 0) next_diagonal = corner;
+    if (is_first) next_diagonal = corner;
     Point<Real> next_row = grid.row(first_row);
     Real next_left = neighbours.left(first_row);
 
-    const int steps = row_count + last_lane(grid);
-    for (int step = 0, i = -lane(); step < steps; ++step, ++i) {
+    const int steps = greatest_lane(row_count + last_member(grid));
+    for (int step = 0, i = -member(); step < steps; ++step, ++i) {
       Real left = from_previous_lane(cells[kColumns - 1]);
       if (static_cast<unsigned>(i) >= static_cast<unsigned>(row_count)) continue;
-      if (lane() == 0) left = next_left;
+      if (is_first) left = next_left;
       const Point<Real> row = next_row;
       Real diagonal = next_diagonal;
       next_diagonal = left;
       const int following = first_row + min(i + 1, row_count - 1);
       next_row = grid.row(following);
-      if (lane() == 0) next_left = neighbours.left(following);
+      if (is_first) next_left = neighbours.left(following);
 #pragma unroll
       for (int c = 0; c < kColumns; ++c) {
         const Real above = cells[c];
         left = cells[c] = coupling_cell(squared_distance(row, columns[c]), diagonal, above, left);
         diagonal = above;
       }
-      if (lane() == kWarp - 1) neighbours.put_right(first_row + i, left);
+      if (is_last) neighbours.put_right(first_row + i, left);
     }
   }
 
   // For a tile on the last row: the best end of a coupling in it, or infinity.
   [[nodiscard]] VS_DEVICE Real best_end(const Grid<Real>& grid) const {
-    Real best = kInfinity<Real>;
+    Real best = cells[kColumns - 1];
     if (grid.way.free_end) {
 #pragma unroll
       for (int c = 0; c < kColumns; ++c) best = lesser(best, cells[c]);
-      return least_lane(lane() <= last_lane(grid) ? best : kInfinity<Real>);
     }
-    if (first_column + kWarp * kColumns < grid.columns.count) return best;
-    return from_lane(cells[kColumns - 1], last_lane(grid));
+    const bool has_last_column = member() == (grid.columns.count - 1 - first_column) / kColumns;
+    const bool may_end = grid.way.free_end ? member() <= last_member(grid) : has_last_column;
+    best = may_end ? best : kInfinity<Real>;
+    for (int distance = team_size / 2; distance > 0; distance /= 2)
+      best = lesser(best, from_lane(best, lane() ^ distance));
+    return best;
   }
 
-  [[nodiscard]] VS_DEVICE int last_lane(const Grid<Real>& grid) const {
-    return min((grid.columns.count - 1 - first_column) / kColumns, kWarp - 1);
+  [[nodiscard]] VS_DEVICE int member() const { return lane() & (team_size - 1); }
+  [[nodiscard]] VS_DEVICE int last_member(const Grid<Real>& grid) const {
+    return min((grid.columns.count - 1 - first_column) / kColumns, team_size - 1);
   }
 };
 

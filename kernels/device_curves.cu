@@ -5,8 +5,7 @@ namespace vs::gpu {
 namespace {
 
 // A warp takes one curve: it finds its box, and for float32 narrows its samples.
-__global__ void prepare_curves(DeviceCurves curves, uint64_t count, Box<double>* boxes,
-                               Point<float>* narrow) {
+__global__ void prepare_curves(DeviceCurves curves, uint64_t count, Box<double>* boxes, NarrowPoint* narrow) {
   if (warp_index() >= count) return;
   const CurveHeader header = curves.headers[warp_index()];
   const uint64_t first = header.first_sample;
@@ -25,7 +24,7 @@ __global__ void prepare_curves(DeviceCurves curves, uint64_t count, Box<double>*
   if (narrow == nullptr) return;
   const Frame frame = frame_of(box);
   for (int i = lane(); i < header.samples; i += kWarp) {
-    narrow[first + i] = in_frame({curves.x[first + i], curves.y[first + i]}, frame);
+    narrow[first + i] = {in_frame({curves.x[first + i], curves.y[first + i]}, frame)};
   }
 }
 

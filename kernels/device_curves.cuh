@@ -36,13 +36,16 @@ VS_DEVICE Point<float> in_frame(Point<double> p, Frame frame) {
           static_cast<float>(ldexp(p.y - frame.centre.y, -frame.exponent))};
 }
 
+// Aligned, to be read in one load.
+struct alignas(8) NarrowPoint : Point<float> {};
+
 struct DeviceCurves {
   const CurveHeader* headers;
   const Box<double>* boxes;
   const SegmentEnds* ends;
   const double* x;
   const double* y;
-  const Point<float>* narrow;  // for float32: each curve's samples in the frame of its own box
+  const NarrowPoint* narrow;  // for float32: each curve's samples in the frame of its own box
   int steps;
 };
 
@@ -56,7 +59,7 @@ class UploadedCurves {
   DeviceArray<double> x_;
   DeviceArray<double> y_;
   DeviceArray<Box<double>> boxes_;
-  DeviceArray<Point<float>> narrow_;
+  DeviceArray<NarrowPoint> narrow_;
   std::optional<DeviceArray<CurveHeader>> headers_;
   std::optional<DeviceArray<SegmentEnds>> ends_;
   DeviceCurves view_{};

@@ -51,18 +51,25 @@ struct SegmentTarget {
   }
 };
 
+// What one tile or direction hands on to the next.
+template <class Real>
+struct Findings {
+  Real farthest = 0;           // squared
+  bool runs_together = false;  // a few vertices of the target did not settle the samples
+};
+
 template <class Real, class Target>
 class FarthestSample {
  public:
-  VS_DEVICE FarthestSample(const CurveIn<Real>& samples, const Target& target, Real floor)
+  VS_DEVICE FarthestSample(const CurveIn<Real>& samples, const Target& target, Findings<Real> so_far)
       : samples_(samples),
         target_(target),
-        pace_(static_cast<float>(target.count) / static_cast<float>(samples.count)) {
-    raise(floor);
+        pace_(static_cast<float>(target.count) / static_cast<float>(samples.count)),
+        runs_together_(so_far.runs_together) {
+    raise(so_far.farthest);
   }
 
-  // The greater of the floor and the squared distance of the farthest sample in the tiles so far.
-  [[nodiscard]] VS_DEVICE Real farthest() const { return farthest_; }
+  [[nodiscard]] VS_DEVICE Findings<Real> findings() const { return {farthest_, runs_together_}; }
 
   VS_DEVICE void search_tile(int first, int count) {
     first_ = first;
@@ -72,18 +79,22 @@ class FarthestSample {
 #pragma unroll
     for (int slot = 0; slot < kSlots; ++slot)
       bounds_[slot] = slot * kWarp + lane() < count ? kUnknown : kDone;
-    tighten([&](Point<Real> p) { return lesser(squared_distance(p, start), squared_distance(p, end)); });
+    if (!runs_together_) {
+      tighten([&](Point<Real> p) { return lesser(squared_distance(p, start), squared_distance(p, end)); });
+    }
 
-    // Where a few vertices do not settle the tile, the curves run together.
-    constexpr int kRoundsBeforeWalk = 3;
-    for (int round = 0;; ++round) {
+    // The walk comes once measuring no longer raises the distance.
+    constexpr int kPatience = 4;
+    int patience = runs_together_ ? 0 : kPatience;
+    for (bool has_walked = false;;) {
       int own_worst = kDone;
 #pragma unroll
       for (int slot = 0; slot < kSlots; ++slot)
         own_worst = max(own_worst, (bounds_[slot] & ~kSlotBits) | slot);
       const int worst = greatest_lane(own_worst);
       if (!is_open(worst)) return;
-      if (round == kRoundsBeforeWalk) {
+      if (patience == 0 && !has_walked) {
+        runs_together_ = has_walked = true;
         walk(squared_distance(samples_[0], end) < squared_distance(samples_[0], start));
         continue;
       }
@@ -91,7 +102,9 @@ class FarthestSample {
       if (lane() == owner) bound(worst & kSlotBits, kDone);
       const int sample = first + (worst & kSlotBits) * kWarp + owner;
       const Point<Real> p = samples_[sample];
+      const Real before = farthest_;
       const Point<Real> vertex = target_.vertex_near(p, measure(p, guess(sample)));
+      patience = max(patience - (farthest_ > before ? 1 : kPatience / 2), 0);
       tighten([&](Point<Real> other) { return squared_distance(other, vertex); });
     }
   }
@@ -139,7 +152,7 @@ class FarthestSample {
 
   // Each lane tries the few segments around the guess for each of its open samples.
   VS_DEVICE void walk(bool is_opposed) {
-    constexpr int kTries = 7;
+    constexpr int kReach = 3;
     is_opposed_ = is_opposed;
     unsigned open = 0;
 #pragma unroll
@@ -149,9 +162,11 @@ class FarthestSample {
       const int sample = first_ + slot * kWarp + lane();
       const Point<Real> p = samples_[sample];
       const int middle = guess(sample);
-      Real least = kInfinity<Real>;
-      for (int step = 0; step < min(kTries, target_.count) && least > farthest_; ++step) {
-        least = lesser(least, squared_distance(p, target_[outward(middle, step, target_.count)]));
+      const auto distance_to = [&](int i) { return squared_distance(p, target_[i]); };
+      Real least = distance_to(middle);
+      for (int step = 1; step <= kReach && least > farthest_; ++step) {
+        least = lesser(least, lesser(distance_to(max(middle - step, 0)),
+                                     distance_to(min(middle + step, target_.count - 1))));
       }
       bound(slot, least > farthest_ ? leading_bits(least) : kDone);
     }
@@ -178,6 +193,7 @@ class FarthestSample {
   const CurveIn<Real> samples_;
   const Target target_;
   const float pace_;
+  bool runs_together_;
   bool is_opposed_ = false;
   Real farthest_ = 0;
   int settling_ = 0;

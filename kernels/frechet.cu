@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "kernels/coupling_tile.cuh"
@@ -23,17 +24,47 @@ VS_DEVICE Grid<Real> grid_of(const Slab& slab, uint32_t i, bool reversed) {
   return {swap ? b : a, swap ? a : b, traversal_for(slab.options.partial, reversed)};
 }
 
-// With the fewest columns a lane that cover the grid.
+// With the fewest columns a lane that let a team cover `widest` columns.
 template <class Real, int kColumns, int... kWider>
-VS_DEVICE Real fill_whole(const Grid<Real>& grid) {
+VS_DEVICE Real fill_whole(const Grid<Real>& grid, int team_size, int widest) {
   if constexpr (sizeof...(kWider) > 0) {
-    if (grid.columns.count > kWarp * kColumns) return fill_whole<Real, kWider...>(grid);
+    if (widest > team_size * kColumns) return fill_whole<Real, kWider...>(grid, team_size, widest);
   }
-  Tile<Real, kColumns> tile{0, grid.rows.count, 0, {}};
+  Tile<Real, kColumns> tile{team_size, 0, grid.rows.count, 0, {}};
 #pragma unroll
   for (Real& cell : tile.cells) cell = grid.above_start();
   tile.fill(grid, grid.kBeforeStart, NoNeighbours<Real>{});
   return tile.best_end(grid);
+}
+
+// Fills the grids of the pairs that the lanes in `open` own, and returns the lane's own result. Small teams
+// waste fewer steps at a grid's corners and share the cost of a step among more cells, so teams are as small
+// as the widest grid allows and as there are pairs for.
+template <class Real>
+VS_DEVICE Real fill_open_grids(const Slab& slab, uint32_t first, bool reversed, unsigned open,
+                               int own_columns) {
+  constexpr int kMostColumns = kShortColumns / kWarp;
+  constexpr int kSmallestTeam = 4;
+  Real own = kInfinity<Real>;
+  while (open != 0) {
+    const bool is_waiting = (open >> lane() & 1) != 0;
+    const int widest = greatest_lane(is_waiting ? own_columns : 0);
+    int team_size = kWarp;
+    while (team_size > kSmallestTeam && team_size / 2 * kMostColumns >= widest &&
+           team_size / 2 * __popc(open) >= kWarp) {
+      team_size /= 2;
+    }
+    const int place = __popc(open & ((1U << lane()) - 1));
+    unsigned rest = open;
+    for (int team = 0; team < lane() / team_size; ++team) rest &= rest - 1;
+    const Grid<Real> grid = grid_of<Real>(slab, first + lowest_lane(rest), reversed);
+    const Real found = fill_whole<Real, 2, 4, 6, 8, 10, 12, kMostColumns>(grid, team_size, widest);
+    const bool is_done = is_waiting && place * team_size < kWarp;
+    const Real result = from_lane(found, place * team_size % kWarp);
+    if (is_done) own = result;
+    open &= ~lanes_where(is_done);
+  }
+  return own;
 }
 
 template <class Real>
@@ -52,7 +83,7 @@ VS_DEVICE bool is_best(const Grid<Real>& grid, Real upper, int worst_row, int wo
 }
 
 // A warp takes up to 32 short pairs. Each lane walks one greedily, and then the whole warp turns to those
-// that this left open, one after another. Long pairs get infinity.
+// that this left open. Long pairs get infinity.
 template <class Real>
 __global__ void __launch_bounds__(kThreadsInBlock, 4)
     couple_short_pairs(Slab slab, uint32_t pairs_in_warp, Pruning pruning) {
@@ -64,10 +95,11 @@ __global__ void __launch_bounds__(kThreadsInBlock, 4)
   for (int reversed = 0; reversed <= (slab.options.any_direction ? 1 : 0); ++reversed) {
     GreedyCoupling<Real> greedy{};
     bool is_open = false;
+    int m = 0;
     if (has_pair) {
       const Grid<Real> grid = grid_of<Real>(slab, own, reversed != 0);
       const int n = grid.rows.count;
-      const int m = grid.columns.count;
+      m = grid.columns.count;
       is_open = n > 0 && m > 0 && is_short(n, m, slab.options);
       if (is_open && pruning == Pruning::kOn) {
         const Real lower = corner_bound(grid.rows, grid.columns, grid.way);
@@ -80,16 +112,14 @@ __global__ void __launch_bounds__(kThreadsInBlock, 4)
       }
     }
 
-    for (unsigned open = lanes_where(is_open); open != 0; open &= open - 1) {
+    for (unsigned open = lanes_where(is_open && pruning == Pruning::kOn); open != 0; open &= open - 1) {
       const int owner = lowest_lane(open);
-      const Grid<Real> grid = grid_of<Real>(slab, first + owner, reversed != 0);
-      if (pruning == Pruning::kOn && is_best(grid, from_lane(best, owner), from_lane(greedy.worst_row, owner),
-                                             from_lane(greedy.worst_column, owner))) {
-        continue;
-      }
-      const Real exact = fill_whole<Real, 1, 2, 3, 4, 5, 6, 8, 12, kShortColumns / kWarp>(grid);
-      if (lane() == owner) best = lesser(best, exact);
+      const bool is_settled =
+          is_best(grid_of<Real>(slab, first + owner, reversed != 0), from_lane(best, owner),
+                  from_lane(greedy.worst_row, owner), from_lane(greedy.worst_column, owner));
+      if (lane() == owner) is_open = !is_settled;
     }
+    best = lesser(best, fill_open_grids<Real>(slab, first, reversed != 0, lanes_where(is_open), m));
   }
   if (has_pair) slab.results[own] = best;
 }
@@ -137,7 +167,7 @@ __global__ void __launch_bounds__(kThreadsInBlock, 4)
   constexpr int kColumns = kTileColumns / kWarp;
   const Grid<Real> grid = grid_of<Real>(slab, task.pair, task.reversed);
   Tile<Real, kColumns> tile{
-      down * kTileRows, min(kTileRows, grid.rows.count - down * kTileRows), across * kTileColumns, {}};
+      kWarp, down * kTileRows, min(kTileRows, grid.rows.count - down * kTileRows), across * kTileColumns, {}};
   Real* const row = edges + task.first_edge + tile.first_column + lane();
 #pragma unroll
   for (int c = 0; c < kColumns; ++c) tile.cells[c] = down == 0 ? grid.above_start() : row[c * kWarp];
@@ -205,8 +235,8 @@ class Waves {
 template <class Real>
 void launch_in(const SlabWork& work, Pruning pruning) {
   const Slab& slab = work.slab;
-  constexpr uint32_t kWarpsToFillACard = 8192;
-  const uint32_t pairs_in_warp = std::clamp<uint32_t>(slab.size / kWarpsToFillACard, 1, kWarp);
+  const uint32_t pairs_in_warp =
+      std::bit_floor(std::clamp<uint32_t>(slab.size / work.stream.card().warps_to_fill, 1, kWarp));
   work.stream.launch(couple_short_pairs<Real>, (slab.size + pairs_in_warp - 1) / pairs_in_warp, slab,
                      pairs_in_warp, pruning);
 

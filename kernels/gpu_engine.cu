@@ -57,7 +57,8 @@ class CudaEngine final : public GpuEngine {
   CudaEngine(const Device& device, size_t memory_limit)
       : memory_(memory_limit, "vibespatial.gpu_memory"),
         card_{device.index, memory_,
-              static_cast<uint64_t>(device.binary64_rate * kLaunchSeconds / kCostOfCell)} {
+              static_cast<uint64_t>(device.binary64_rate * kLaunchSeconds / kCostOfCell),
+              kWarpsInTurn * attribute(cudaDevAttrMultiProcessorCount, device.index)} {
     cudaFuncAttributes unused{};
     cudaError_t status = cudaSetDevice(device.index);
     if (status == cudaSuccess) status = cudaFuncGetAttributes(&unused, do_nothing);
@@ -102,6 +103,7 @@ class CudaEngine final : public GpuEngine {
   }
 
  private:
+  static constexpr uint32_t kWarpsInTurn = 64;  // for each multiprocessor
   static constexpr double kLaunchSeconds = 0.03;
   static constexpr double kCostOfCell = 16;  // in binary64 operations
 

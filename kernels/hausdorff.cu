@@ -9,33 +9,33 @@ namespace {
 
 // From a to b, or with `backward` from b to a: the samples from `first` on, up to `count` of them.
 template <class Real, class Target>
-VS_DEVICE Real farthest_of(const Slab& slab, PairIndex pair, bool backward, int first, int count,
-                           Real floor) {
+VS_DEVICE Findings<Real> farthest_of(const Slab& slab, PairIndex pair, bool backward, int first, int count,
+                                     Findings<Real> so_far) {
   const DeviceCurves& from = backward ? slab.b : slab.a;
   const DeviceCurves& to = backward ? slab.a : slab.b;
   const uint32_t target = backward ? pair.a : pair.b;
   const CurveIn<Real> samples = slab.curve<Real>(from, backward ? pair.b : pair.a, pair);
   FarthestSample<Real, Target> search(samples, Target::of(slab.curve<Real>(to, target, pair), to, target),
-                                      floor);
+                                      so_far);
   const int end = min(first + count, samples.count);
   for (; first < end; first += kTileSamples) search.search_tile(first, min(kTileSamples, end - first));
-  return search.farthest();
+  return search.findings();
 }
 
 // A warp takes one short pair. Long pairs get 0.
 template <class Real, class Target>
-__global__ void __launch_bounds__(kThreadsInBlock, 6) search_short_pairs(const __grid_constant__ Slab slab) {
+__global__ void __launch_bounds__(kThreadsInBlock, 5) search_short_pairs(const __grid_constant__ Slab slab) {
   if (warp_index() >= slab.size) return;
   const PairIndex pair = slab.pair(warp_index());
   const int n = slab.a.headers[pair.a].samples;
   const int m = slab.b.headers[pair.b].samples;
-  Real farthest = 0;
+  Findings<Real> found;
   if (n > 0 && m > 0 && is_short(n, m, slab.options)) {
     for (int backward = 0; backward <= (slab.options.directed ? 0 : 1); ++backward) {
-      farthest = farthest_of<Real, Target>(slab, pair, backward != 0, 0, kShortRows, farthest);
+      found = farthest_of<Real, Target>(slab, pair, backward != 0, 0, kShortRows, found);
     }
   }
-  if (lane() == 0) slab.results[warp_index()] = farthest;
+  if (lane() == 0) slab.results[warp_index()] = found.farthest;
 }
 
 // A long pair in one direction.
@@ -48,7 +48,7 @@ struct LongSearch {
 
 // A warp takes one tile of a long pair, and starts from what the others have found so far.
 template <class Real, class Target>
-__global__ void __launch_bounds__(kThreadsInBlock, 6)
+__global__ void __launch_bounds__(kThreadsInBlock, 5)
     search_tiles(const __grid_constant__ Slab slab, const LongSearch* tasks, uint32_t task_count,
                  uint64_t first_warp, uint64_t end_warp) {
   const uint64_t warp = first_warp + warp_index();
@@ -58,7 +58,8 @@ __global__ void __launch_bounds__(kThreadsInBlock, 6)
   const auto floor = static_cast<Real>(from_lane(__ldcg(result), 0));
   const int first = static_cast<int>(warp - task.first_warp) * task.tile_samples;
   const Real farthest =
-      farthest_of<Real, Target>(slab, slab.pair(task.pair), task.backward, first, task.tile_samples, floor);
+      farthest_of<Real, Target>(slab, slab.pair(task.pair), task.backward, first, task.tile_samples, {floor})
+          .farthest;
   if (lane() == 0 && farthest > floor) atomic_raise(result, farthest);
 }
 

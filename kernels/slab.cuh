@@ -11,13 +11,13 @@ namespace vs::gpu {
 // A curve in binary32, moved from its own frame into that of a pair as it is read. Cards with slow doubles
 // thus use them once a curve, and a few times a pair.
 struct NarrowSamples {
-  const Point<float>* points;
+  const NarrowPoint* points;
   int count;
   float scale;
   Point<float> offset;
 
   VS_DEVICE Point<float> operator[](int i) const {
-    const Point<float> p = points[i];
+    const NarrowPoint p = points[i];
     return {fmaf(p.x, scale, offset.x), fmaf(p.y, scale, offset.y)};
   }
 };

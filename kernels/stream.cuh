@@ -30,6 +30,8 @@ struct Card {
   // Launches cannot be cancelled, so none may have more cells to fill than this: some tens of milliseconds'
   // worth.
   uint64_t cells_in_launch;
+  // Enough warps that all multiprocessors stay busy until nearly the end of a launch.
+  uint32_t warps_to_fill = 8192;
 };
 
 class Stream {

@@ -53,6 +53,7 @@ inline unsigned __ballot_sync(unsigned, bool condition) {
 }
 
 inline void __syncwarp() { vs::emulation::exchange(0); }
+inline int __popc(unsigned bits) { return std::popcount(bits); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 inline long long __double_as_longlong(double value) { return std::bit_cast<long long>(value); }
 inline int __double2hiint(double value) { return __double_as_longlong(value) >> 32; }
@@ -86,7 +87,11 @@ T atomicMax(T* target, T value) {
 // The runtime
 
 enum cudaError_t { cudaSuccess, cudaErrorMemoryAllocation, cudaErrorInsufficientDriver, cudaErrorNoDevice };
-enum cudaDeviceAttr { cudaDevAttrClockRate, cudaDevAttrSingleToDoublePrecisionPerfRatio };
+enum cudaDeviceAttr {
+  cudaDevAttrClockRate,
+  cudaDevAttrMultiProcessorCount,
+  cudaDevAttrSingleToDoublePrecisionPerfRatio
+};
 enum { cudaStreamNonBlocking, cudaMemcpyDefault, cudaHostRegisterDefault, cudaMemPoolAttrReleaseThreshold };
 using cudaStream_t = struct EmulatedStream*;
 using cudaMemPool_t = struct EmulatedPool*;
@@ -132,7 +137,7 @@ inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int) {
 
 // So slow a card that small jobs already take several launches.
 inline cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int) {
-  *value = which == cudaDevAttrClockRate ? 10'000 : 2;
+  *value = which == cudaDevAttrClockRate ? 10'000 : which == cudaDevAttrMultiProcessorCount ? 1 : 2;
   return cudaSuccess;
 }
 

@@ -87,6 +87,18 @@ TEST_P(GpuEqualsCpu, OnMatrices) {
   expect_bits_of_cpu(with_options(job));
 }
 
+// A warp takes several pairs only when there are many, and shares its lanes out by the widest of them.
+TEST_P(GpuEqualsCpu, WhenManyTangledPairsShareTheWarps) {
+  for (const size_t longest : quick_or_full<Sizes>({12, 100}, {12, 64, 100, 128, 200, 300})) {
+    ShapeJob job{.pairing = Pairing::kMatrix};
+    for (int i = quick_or_full(23, longest > 100 ? 270 : 530); i > 0; --i) {
+      job.add(generator_.pair(Family::kScribble, generator_.between(0, quick_or_full<size_t>(6, longest)),
+                              generator_.between(1, longest)));
+    }
+    expect_bits_of_cpu(with_options(job));
+  }
+}
+
 TEST_P(GpuEqualsCpu, WhenDensified) {
   for (const uint64_t steps : {2, 3, 50}) {
     ShapeJob job = mixed_pairs(generator_, quick_or_full(8, 300), 4 + quick_or_full(60, 600) / steps);
