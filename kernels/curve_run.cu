@@ -22,24 +22,29 @@ __global__ void take_roots(Slab slab) {
 
 }  // namespace
 
+void measure_slab(const SlabWork& work) {
+  work.finish(0);
+  if (work.slab.options.measure == Measure::kFrechet) {
+    launch_frechet(work);
+  } else {
+    launch_hausdorff(work);
+  }
+  work.stream.launch(take_roots, warps_for(work.slab.size), work.slab);
+}
+
 GpuCurveRun::GpuCurveRun(const Card& card, const CurveJob& job, const Call& call)
     : job_(job), stream_(card, call), a_(stream_, job.a, job.options), b_(stream_, job.b, job.options) {}
 
 void GpuCurveRun::measure(uint64_t first_pair, std::span<double> distances) {
-  const DeviceArray<double> results(stream_, std::min<uint64_t>(distances.size(), pairs_in_slab()));
+  const uint64_t most = pairs_in_slab(stream_.card(), longest_a_, longest_b_, job_.options);
+  const DeviceArray<double> results(stream_, std::min<uint64_t>(distances.size(), most));
   const auto total = static_cast<double>(distances.size());
   for (uint64_t done = 0; done < distances.size(); done += results.size()) {
     const uint64_t count = std::min(results.size(), distances.size() - done);
     SlabWork work = slab_work(first_pair + done, {results.data(), count});
     work.share_before = static_cast<double>(done) / total;
     work.share = static_cast<double>(count) / total;
-    work.finish(0);
-    if (job_.options.measure == Measure::kFrechet) {
-      launch_frechet(work);
-    } else {
-      launch_hausdorff(work);
-    }
-    stream_.launch(take_roots, warps_for(count), work.slab);
+    measure_slab(work);
     stream_.copy(&distances[done], results.data(), count * sizeof(double));
     stream_.call().report.used_gpu = true;
   }
@@ -60,12 +65,12 @@ SlabWork GpuCurveRun::slab_work(uint64_t first_pair, std::span<double> device_re
 }
 
 // The short pairs of a slab are one launch. Its long pairs each have tasks, which take memory too.
-uint64_t GpuCurveRun::pairs_in_slab() const {
+uint64_t pairs_in_slab(const Card& card, uint64_t longest_a, uint64_t longest_b,
+                       const CurveOptions& options) {
   constexpr uint64_t kMost = 1 << 21;
   constexpr uint64_t kBytesForLongPair = 128;
-  const uint64_t cells = std::min(longest_a_ * longest_b_, uint64_t{kShortRows} * kShortColumns);
-  const uint64_t bytes = is_short(longest_a_, longest_b_, job_.options) ? sizeof(double) : kBytesForLongPair;
-  const Card& card = stream_.card();
+  const uint64_t cells = std::min(longest_a * longest_b, uint64_t{kShortRows} * kShortColumns);
+  const uint64_t bytes = is_short(longest_a, longest_b, options) ? sizeof(double) : kBytesForLongPair;
   return std::clamp<uint64_t>(
       std::min(card.cells_in_launch / (cells + 1), card.memory.available() / 4 / bytes), 1, kMost);
 }

@@ -5,6 +5,12 @@
 
 namespace vs::gpu {
 
+// The most pairs for one slab, of curves that have up to so many samples.
+uint64_t pairs_in_slab(const Card& card, uint64_t longest_a, uint64_t longest_b, const CurveOptions& options);
+
+// Leaves the distances in the slab's results.
+void measure_slab(const SlabWork& work);
+
 // The curves stay on the card, and the pairs go through in slabs.
 class GpuCurveRun final : public CurveRun {
  public:
@@ -18,8 +24,6 @@ class GpuCurveRun final : public CurveRun {
   [[nodiscard]] const Stream& stream() const { return stream_; }
 
  private:
-  [[nodiscard]] uint64_t pairs_in_slab() const;
-
   const CurveJob job_;
   const uint64_t longest_a_ = job_.a.longest();
   const uint64_t longest_b_ = job_.b.longest();

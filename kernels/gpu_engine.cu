@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "kernels/curve_run.cuh"
+#include "kernels/curve_search.cuh"
 #include "kernels/gpu_engine.h"
 #include "kernels/join_search.cuh"
 

@@ -21,7 +21,7 @@ template <class Visit>
 void for_each_long_pair(const SlabWork& work, Visit visit) {
   if (is_short(work.longest_a, work.longest_b, work.job.options)) return;
   for (uint32_t i = 0; i < work.slab.size; ++i) {
-    const PairIndex pair = work.slab.pair(i);
+    const PairIndex pair = work.host_list != nullptr ? work.host_list[i] : work.slab.pair(i);
     const uint64_t a = work.job.a.sample_count(pair.a);
     const uint64_t b = work.job.b.sample_count(pair.b);
     if (a > 0 && b > 0 && !is_short(a, b, work.job.options))

@@ -38,9 +38,11 @@ struct Slab {
   PairIndex first;
   uint32_t columns;  // of a matrix; 0 for pair by pair
   uint32_t size;
-  double* results;  // squared, and for float32 in the pair's frame, until the last kernel
+  double* results;                  // squared, and for float32 in the pair's frame, until the last kernel
+  const PairIndex* list = nullptr;  // of a join's candidates, in place of `first` and `columns`
 
   [[nodiscard]] VS_INLINE PairIndex pair(uint32_t i) const {
+    if (list != nullptr) return list[i];
     if (columns == 0) return {first.a + i, first.b + i};
     return {first.a + (first.b + i) / columns, (first.b + i) % columns};
   }
@@ -73,6 +75,7 @@ struct SlabWork {
   Slab slab;
   double share_before;  // of the measure() call
   double share;
+  const PairIndex* host_list = nullptr;  // a copy of the slab's list, if it has one and a pair may be long
 
   void finish(double share_of_slab) const { stream.finish(share_before + share * share_of_slab); }
 };

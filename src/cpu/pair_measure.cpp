@@ -34,6 +34,13 @@ void CurveSide::prepare(const CurveOptions& options, SideName name, const Call& 
   has_outlines_ = true;
 }
 
+void CurveSide::prepare(const CurveOptions& options, SideName name, Pulse& pulse) {
+  if (has_outlines_ || !needs_outlines(options, name)) return;
+  outlines_.lay_out(curves_, {0, curves_.size()}, options.vertices_only);
+  for (uint64_t curve = 0; curve < curves_.size(); ++curve) outlines_.build(curve, pulse);
+  has_outlines_ = true;
+}
+
 void CurveSide::reset(const Curves& curves) {
   curves_ = curves;
   has_outlines_ = false;

@@ -20,6 +20,9 @@ class CurveSide {
   // Without it each pair builds its own, while it is in the cache.
   void prepare(const CurveOptions& options, SideName name, const Call& call);
 
+  // The same on this thread alone, unless it is done already.
+  void prepare(const CurveOptions& options, SideName name, Pulse& pulse);
+
   // Turns to other curves, unprepared, and keeps its memory.
   void reset(const Curves& curves);
 
