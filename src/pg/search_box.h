@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "core/plane.h"
+#include "pg/server.h"
+
+namespace vs::pg {
+
+// A box that holds everything within the distance of a geometry, or none if that is empty. It comes from the
+// stroked vertices, which the stored box of a tiny arc or an invalid polygon does not always hold.
+//
+// Bad input gets the whole plane, so that the function which is asked next raises its usual error.
+std::optional<Box<double>> search_box(Datum geometry, double distance);
+
+}  // namespace vs::pg
