@@ -14,15 +14,26 @@ AS 'MODULE_PATHNAME', 'vs_frechet_distance' LANGUAGE c IMMUTABLE STRICT PARALLEL
 COMMENT ON FUNCTION VS_FrechetDistance(geometry, geometry, float8, bool, text)
 IS 'discrete Frechet distance: the shortest leash that joins two walks along the samples, in order';
 
+CREATE FUNCTION _vs_search_box(geom geometry, max_distance float8) RETURNS geometry
+AS 'MODULE_PATHNAME', 'vs_search_box' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION _vs_search_box(geometry, float8)
+IS 'a geometry whose box holds all that is within max_distance, for the index condition of a Within';
+
+CREATE FUNCTION _vs_within_support(internal) RETURNS internal
+AS 'MODULE_PATHNAME', 'vs_within_support' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10;
+COMMENT ON FUNCTION _vs_within_support(internal) IS 'the index condition and the row estimate of a Within';
+
 CREATE FUNCTION VS_HausdorffWithin(geom1 geometry, geom2 geometry, max_distance float8,
     densify float8 = 1, directed bool = false, vertices_only bool = false) RETURNS bool
-AS 'MODULE_PATHNAME', 'vs_hausdorff_within' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 250;
+AS 'MODULE_PATHNAME', 'vs_hausdorff_within' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 250
+SUPPORT _vs_within_support;
 COMMENT ON FUNCTION VS_HausdorffWithin(geometry, geometry, float8, float8, bool, bool)
 IS 'whether the Hausdorff distance is at most max_distance';
 
 CREATE FUNCTION VS_FrechetWithin(geom1 geometry, geom2 geometry, max_distance float8,
     densify float8 = 1, any_direction bool = false, partial text = 'none') RETURNS bool
-AS 'MODULE_PATHNAME', 'vs_frechet_within' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 250;
+AS 'MODULE_PATHNAME', 'vs_frechet_within' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 250
+SUPPORT _vs_within_support;
 COMMENT ON FUNCTION VS_FrechetWithin(geometry, geometry, float8, float8, bool, text)
 IS 'whether the Frechet distance is at most max_distance';
 

@@ -84,6 +84,11 @@ T atomicMax(T* target, T value) {
   return emulated_atomic(target, [&](T old) { return max(old, value); });
 }
 
+template <class T>
+T atomicAdd(T* target, T value) {
+  return emulated_atomic(target, [&](T old) { return old + value; });
+}
+
 // The runtime
 
 enum cudaError_t { cudaSuccess, cudaErrorMemoryAllocation, cudaErrorInsufficientDriver, cudaErrorNoDevice };
