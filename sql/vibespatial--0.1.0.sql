@@ -37,6 +37,100 @@ SUPPORT _vs_within_support;
 COMMENT ON FUNCTION VS_FrechetWithin(geometry, geometry, float8, float8, bool, text)
 IS 'whether the Frechet distance is at most max_distance';
 
+-- Curve joins. The public functions are inlined, so that the internal ones stream their rows.
+
+CREATE FUNCTION _vs_hausdorff_join(a_ids anyarray, a "any", b_ids anycompatiblearray, b "any", by_position bool,
+    max_distance float8, k bigint, exclude_same_id bool,
+    densify float8, directed bool, vertices_only bool)
+RETURNS TABLE (a_id anyelement, b_id anycompatible, distance float8, rank bigint)
+AS 'MODULE_PATHNAME', 'vs_hausdorff_join' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000 ROWS 1000;
+COMMENT ON FUNCTION _vs_hausdorff_join IS 'the rows of VS_HausdorffJoin';
+
+CREATE FUNCTION _vs_hausdorff_join_query(a_query text, b_query text, params text[], exclude_same_group bool,
+    max_distance float8, k bigint, exclude_same_id bool,
+    densify float8, directed bool, vertices_only bool)
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint, group_key text)
+AS 'MODULE_PATHNAME', 'vs_hausdorff_join_query' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000 ROWS 1000;
+COMMENT ON FUNCTION _vs_hausdorff_join_query IS 'the rows of VS_HausdorffJoinQuery';
+
+CREATE FUNCTION VS_HausdorffJoin(a_ids anyarray, a geometry[], b_ids anycompatiblearray, b geometry[],
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    densify float8 = 1, directed bool = false, vertices_only bool = false)
+RETURNS TABLE (a_id anyelement, b_id anycompatible, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 1000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_hausdorff_join(a_ids, a, b_ids, b, false,
+        max_distance, k, exclude_same_id, densify, directed, vertices_only) AS r) matches $$;
+COMMENT ON FUNCTION VS_HausdorffJoin(anyarray, geometry[], anycompatiblearray, geometry[],
+    float8, bigint, bool, float8, bool, bool)
+IS 'for each of a, those of b within max_distance or the k nearest, by Hausdorff distance';
+
+CREATE FUNCTION VS_HausdorffJoin(a geometry[], b geometry[],
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    densify float8 = 1, directed bool = false, vertices_only bool = false)
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 1000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_hausdorff_join(NULL::bigint[], a, NULL::bigint[], b, true,
+        max_distance, k, exclude_same_id, densify, directed, vertices_only) AS r) matches $$;
+COMMENT ON FUNCTION VS_HausdorffJoin(geometry[], geometry[], float8, bigint, bool, float8, bool, bool)
+IS 'the Hausdorff join of two arrays, with positions as ids';
+
+CREATE FUNCTION VS_HausdorffJoinQuery(a_query text, b_query text,
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    densify float8 = 1, directed bool = false, vertices_only bool = false,
+    params text[] = NULL, exclude_same_group bool = false)
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint, group_key text)
+LANGUAGE sql STABLE PARALLEL UNSAFE COST 10000 ROWS 1000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_hausdorff_join_query(a_query, b_query, params, exclude_same_group,
+        max_distance, k, exclude_same_id, densify, directed, vertices_only) AS r) matches $$;
+COMMENT ON FUNCTION VS_HausdorffJoinQuery
+IS 'the Hausdorff join of two queries, each SELECT id, geometry [, group]';
+
+CREATE FUNCTION _vs_frechet_join(a_ids anyarray, a "any", b_ids anycompatiblearray, b "any", by_position bool,
+    max_distance float8, k bigint, exclude_same_id bool,
+    densify float8, any_direction bool, partial text)
+RETURNS TABLE (a_id anyelement, b_id anycompatible, distance float8, rank bigint)
+AS 'MODULE_PATHNAME', 'vs_frechet_join' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000 ROWS 1000;
+COMMENT ON FUNCTION _vs_frechet_join IS 'the rows of VS_FrechetJoin';
+
+CREATE FUNCTION _vs_frechet_join_query(a_query text, b_query text, params text[], exclude_same_group bool,
+    max_distance float8, k bigint, exclude_same_id bool,
+    densify float8, any_direction bool, partial text)
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint, group_key text)
+AS 'MODULE_PATHNAME', 'vs_frechet_join_query' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000 ROWS 1000;
+COMMENT ON FUNCTION _vs_frechet_join_query IS 'the rows of VS_FrechetJoinQuery';
+
+CREATE FUNCTION VS_FrechetJoin(a_ids anyarray, a geometry[], b_ids anycompatiblearray, b geometry[],
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    densify float8 = 1, any_direction bool = false, partial text = 'none')
+RETURNS TABLE (a_id anyelement, b_id anycompatible, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 1000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_frechet_join(a_ids, a, b_ids, b, false,
+        max_distance, k, exclude_same_id, densify, any_direction, partial) AS r) matches $$;
+COMMENT ON FUNCTION VS_FrechetJoin(anyarray, geometry[], anycompatiblearray, geometry[],
+    float8, bigint, bool, float8, bool, text)
+IS 'for each of a, those of b within max_distance or the k nearest, by Frechet distance';
+
+CREATE FUNCTION VS_FrechetJoin(a geometry[], b geometry[],
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    densify float8 = 1, any_direction bool = false, partial text = 'none')
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 1000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_frechet_join(NULL::bigint[], a, NULL::bigint[], b, true,
+        max_distance, k, exclude_same_id, densify, any_direction, partial) AS r) matches $$;
+COMMENT ON FUNCTION VS_FrechetJoin(geometry[], geometry[], float8, bigint, bool, float8, bool, text)
+IS 'the Frechet join of two arrays, with positions as ids';
+
+CREATE FUNCTION VS_FrechetJoinQuery(a_query text, b_query text,
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    densify float8 = 1, any_direction bool = false, partial text = 'none',
+    params text[] = NULL, exclude_same_group bool = false)
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint, group_key text)
+LANGUAGE sql STABLE PARALLEL UNSAFE COST 10000 ROWS 1000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_frechet_join_query(a_query, b_query, params, exclude_same_group,
+        max_distance, k, exclude_same_id, densify, any_direction, partial) AS r) matches $$;
+COMMENT ON FUNCTION VS_FrechetJoinQuery
+IS 'the Frechet join of two queries, each SELECT id, geometry [, group]';
+
 -- Batches. They are not STRICT, because a NULL option is an error.
 
 CREATE FUNCTION VS_HausdorffPairwise(a geometry[], b geometry[],

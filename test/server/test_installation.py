@@ -24,3 +24,14 @@ def test_postgis_may_be_off_the_search_path(bare_sql: Connection) -> None:
     bare_sql.run('CREATE SCHEMA "Curve Tools"; ALTER EXTENSION vibespatial SET SCHEMA "Curve Tools"')
     assert bare_sql.run(f'SET search_path = "Curve Tools"; {CALLS}') == "5|{{5,10}}"
     assert bare_sql.last_engine() == "cpu"
+
+
+def test_within_finds_an_index_with_nothing_on_the_search_path(bare_sql: Connection) -> None:
+    bare_sql.run("""
+        CREATE SCHEMA gis; CREATE EXTENSION postgis SCHEMA gis;
+        CREATE SCHEMA curves; CREATE EXTENSION vibespatial SCHEMA curves;
+        CREATE TABLE stops AS SELECT gis.ST_Point(x, 0) AS geom FROM generate_series(1, 1000) x;
+        CREATE INDEX stops_by_box ON stops USING gist (geom); ANALYZE stops; SET search_path = ''""")
+    count = "SELECT count(*) FROM public.stops WHERE curves.VS_FrechetWithin(geom, 'POINT(10 0)', 2)"
+    assert "stops_by_box" in bare_sql.run(f"EXPLAIN {count}")
+    assert bare_sql.run(count) == "5"

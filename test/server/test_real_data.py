@@ -96,3 +96,33 @@ def test_longest_two_vessels(sql: Connection, engine: str, measure: str, known: 
 def test_borders_at_two_scales(sql: Connection) -> None:
     store_on_both_engines(sql, f"VS_HausdorffMatrix({side('borders_50m')}, {side('borders_10m')})")
     assert sql.run("SELECT count(*) FROM result, unnest(distances) distance WHERE distance <= 0.1") == "304"
+
+
+def query(table: str) -> str:
+    return f"'SELECT id, geom FROM {table}'"
+
+
+@pytest.mark.parametrize(("measure", "known"), [("Frechet", "2263"), ("Hausdorff", "2639")])
+def test_storms_joined_by_distance(sql: Connection, engine: str, measure: str, known: str) -> None:
+    join = f"VS_{measure}JoinQuery({query('storms')}, {query('storms')}, 3)"
+    assert sql.run(f"SELECT count(*) FROM {join} WHERE a_id < b_id") == known
+    assert sql.last_engine() == engine
+
+
+def test_storms_joined_to_their_five_nearest(sql: Connection, engine: str) -> None:
+    join = f"VS_FrechetJoin({side('storms')}, {side('storms')}, k => 5, exclude_same_id => true)"
+    assert sql.run(f"SELECT count(*), sum(b_id * rank) FROM {join}") == "14310|60731327"
+    assert sql.last_engine() == engine
+
+
+def test_borders_joined_across_scales(sql: Connection, engine: str) -> None:
+    join = f"VS_HausdorffJoinQuery({query('borders_50m')}, {query('borders_10m')}, 0.1)"
+    assert sql.run(f"SELECT count(*) FROM {join}") == "304"
+    assert sql.last_engine() == engine
+
+
+def test_borders_through_an_index(sql: Connection) -> None:
+    sql.run("BEGIN; CREATE INDEX borders_by_box ON borders_10m USING gist (geom); ANALYZE borders_10m")
+    count = "SELECT count(*) FROM borders_50m a JOIN borders_10m b ON VS_HausdorffWithin(a.geom, b.geom, 0.1)"
+    assert "borders_by_box" in sql.run(f"EXPLAIN {count}")
+    assert sql.run(count) == "304"

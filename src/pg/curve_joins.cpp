@@ -1,0 +1,67 @@
+// Curves as the values of a join.
+#include "core/curve_batch.h"
+#include "pg/curve_options.h"
+#include "pg/detoasted.h"
+#include "pg/join_kind.h"
+#include "pg/srid_check.h"
+#include "pg/types.h"
+
+namespace vs::pg {
+namespace {
+
+class CurveValues final : public ValueBatch {
+ public:
+  CurveValues(Budget& budget, uint64_t steps, SridCheck& srids)
+      : curves_(budget, steps), steps_(steps), srids_(srids) {}
+
+  bool add(Datum value, Pulse& pulse) override {
+    const Detoasted stored(value);
+    const SerializedGeometry geometry(stored.bytes());
+    if (geometry.is_empty()) return false;
+    srids_.check(geometry.srid());
+    curves_.add(geometry, pulse);
+    return true;
+  }
+
+  void clear() override { curves_.reset(steps_); }
+  [[nodiscard]] JoinValues view() const override { return curves_.view(); }
+  [[nodiscard]] size_t working_bytes() const override { return curves_.working_bytes(); }
+
+ private:
+  CurveBatch curves_;
+  const uint64_t steps_;
+  SridCheck& srids_;
+};
+
+class CurveKind final : public JoinKind {
+ public:
+  CurveKind(const char* function, const CurveRequest& request)
+      : options_(request.options),
+        steps_(steps_for(request.densify, options_.measure)),
+        srids_(function, "earlier rows have") {}
+
+  std::unique_ptr<ValueBatch> make_batch(Budget& budget) override {
+    return std::make_unique<CurveValues>(budget, steps_, srids_);
+  }
+
+  [[nodiscard]] JoinMeasure measure() const override { return options_; }
+
+ private:
+  const CurveOptions options_;
+  const uint64_t steps_;
+  SridCheck srids_;
+};
+
+template <Measure kMeasure>
+std::unique_ptr<JoinKind> make_kind(const Arguments& args, int first_option, Oid value_type,
+                                    JoinRequest& /*request*/) {
+  if (!is_postgis_type(value_type, "geometry")) refuse_value_type(args, value_type, "geometry");
+  return std::make_unique<CurveKind>(args.function(), read_curve_options(args, first_option, kMeasure));
+}
+
+}  // namespace
+
+VS_JOIN(vs_hausdorff_join, "VS_HausdorffJoin", make_kind<Measure::kHausdorff>)
+VS_JOIN(vs_frechet_join, "VS_FrechetJoin", make_kind<Measure::kFrechet>)
+
+}  // namespace vs::pg

@@ -1,0 +1,98 @@
+// Curve joins on the CPU engine, against brute force.
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "cpu/cpu_engine.h"
+#include "test/support/curve_joins.h"
+#include "test/support/stopping_watch.h"
+
+namespace vs::test {
+namespace {
+
+class CurveJoin : public testing::Test {
+ protected:
+  // Polls come after a fixed amount of work, so their number measures it without a clock.
+  size_t work_of(const ShapeJob& shapes, uint64_t k, size_t group_size = 0) {
+    const PackedShapes a(shapes.a);
+    const PackedShapes b(shapes.b);
+    std::vector<uint32_t> order(shapes.b.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::vector<uint32_t> groups;
+    if (group_size > 0) {
+      for (const uint32_t row : order) groups.push_back(row / group_size);
+    }
+    const JoinRules rules{.grouping = group_size > 0 ? Grouping::kWithin : Grouping::kNone};
+    StoppingWatch watch(StoppingWatch::kNever);
+    const auto matches = matches_of(engine_, {shapes.options, rules, b.view(), order, groups},
+                                    {a.view(), k, groups, {}}, {.watch = &watch});
+    EXPECT_EQ(matches.size(), k * shapes.a.size());
+    return watch.shares().size();
+  }
+
+  // All pairs would be a hundred times the work.
+  template <class Make>
+  void expect_nearly_linear(Make make, uint64_t k, size_t group_size = 0) {
+    EXPECT_LE(work_of(make(20'000), k, group_size), 25 * work_of(make(2'000), k, group_size));
+  }
+
+  CpuEngine engine_;
+  ShapeGenerator generator_{1};
+};
+
+class CurveJoinWithOptions : public CurveJoin, public testing::WithParamInterface<CurveOptions> {};
+
+INSTANTIATE_TEST_SUITE_P(All, CurveJoinWithOptions, testing::ValuesIn(all_options()),
+                         [](const auto& test) { return name_of(test.param); });
+
+TEST_P(CurveJoinWithOptions, EqualsBruteForceInEachFamily) {
+  for (const Family family : all_families()) {
+    ShapeJob shapes = related_shapes(generator_, {{family}}, 15, 70, 8);
+    shapes.options = GetParam();
+    EXPECT_EQ(CurveJoinCase(shapes).differences_on(engine_), "") << name_of(family);
+  }
+}
+
+TEST_P(CurveJoinWithOptions, EqualsBruteForceOnMixedAndDensifiedShapes) {
+  ShapeJob shapes = related_shapes(generator_, all_families(), 40, 150, 12);
+  shapes.options = GetParam();
+  shapes.steps = 3;
+  EXPECT_EQ(CurveJoinCase(shapes).differences_on(engine_, {.threads = 3}), "");
+}
+
+TEST_F(CurveJoin, FindsTheNearestDiagonalToEachPoint) {
+  EXPECT_EQ(CurveJoinCase(points_and_diagonals(generator_, 100, 500)).differences_on(engine_), "");
+}
+
+TEST_F(CurveJoin, PrunesDiagonalsWhoseBoxesHoldThePoint) {
+  const auto make = [&](size_t lines) { return points_and_diagonals(generator_, 2'000, lines); };
+  EXPECT_LE(work_of(make(20'000), 1), 6 * work_of(make(2'000), 1));
+}
+
+TEST_F(CurveJoin, PrunesTiesAmongEqualCurves) {
+  const Shape line{generator_.track(5)};
+  expect_nearly_linear([&](size_t n) { return ShapeJob{std::vector(n, line), std::vector(n, line)}; }, 2);
+}
+
+TEST_F(CurveJoin, PrunesOtherGroupsInTheSamePlace) {
+  const auto make = [&](size_t n) { return related_shapes(generator_, {{Family::kParked}}, n, n, 4); };
+  expect_nearly_linear(make, 2, 4);
+}
+
+TEST_F(CurveJoin, StopsInsideOneHugePair) {
+  const ShapeJob shapes = [&] {
+    ShapeJob job;
+    job.add(generator_.pair(Family::kScribble, 100'000, 100'000));
+    return job;
+  }();
+  const PackedShapes a(shapes.a);
+  const PackedShapes b(shapes.b);
+  const std::array<uint32_t, 1> order{0};
+  StoppingWatch watch(20);
+  EXPECT_THROW(matches_of(engine_, {CurveOptions{.measure = Measure::kFrechet}, {}, b.view(), order, {}},
+                          {a.view(), 1, {}, {}}, {.watch = &watch}),
+               StoppingWatch::Stop);
+}
+
+}  // namespace
+}  // namespace vs::test
