@@ -12,7 +12,7 @@ namespace {
 
 class CurveJoin : public testing::Test {
  protected:
-  // Polls come after a fixed amount of work, so their number measures it without a clock.
+  // Polls come after a fixed amount of work, so their number measures the probes' without a clock.
   size_t work_of(const ShapeJob& shapes, uint64_t k, size_t group_size = 0) {
     const PackedShapes a(shapes.a);
     const PackedShapes b(shapes.b);
@@ -24,10 +24,11 @@ class CurveJoin : public testing::Test {
     }
     const JoinRules rules{.grouping = group_size > 0 ? Grouping::kWithin : Grouping::kNone};
     StoppingWatch watch(StoppingWatch::kNever);
-    const auto matches = matches_of(engine_, {shapes.options, rules, b.view(), order, groups},
-                                    {a.view(), k, groups, {}}, {.watch = &watch});
-    EXPECT_EQ(matches.size(), k * shapes.a.size());
-    return watch.shares().size();
+    const TestCall context({.watch = &watch});
+    const auto run = engine_.open(JoinJob{shapes.options, rules, b.view(), order, groups}, context.call);
+    const size_t for_the_index = watch.shares().size();
+    EXPECT_EQ(matches_of(*run, {a.view(), k, groups, {}}).size(), k * shapes.a.size());
+    return watch.shares().size() - for_the_index;
   }
 
   // All pairs would be a hundred times the work.
@@ -65,8 +66,8 @@ TEST_F(CurveJoin, FindsTheNearestDiagonalToEachPoint) {
 }
 
 TEST_F(CurveJoin, PrunesDiagonalsWhoseBoxesHoldThePoint) {
-  const auto make = [&](size_t lines) { return points_and_diagonals(generator_, 2'000, lines); };
-  EXPECT_LE(work_of(make(20'000), 1), 6 * work_of(make(2'000), 1));
+  const auto make = [&](size_t lines) { return points_and_diagonals(generator_, 5'000, lines); };
+  EXPECT_LE(work_of(make(20'000), 1), 4 * work_of(make(2'000), 1));
 }
 
 TEST_F(CurveJoin, PrunesTiesAmongEqualCurves) {
