@@ -71,18 +71,8 @@ def measure(session: Session, workload: GpuWorkload) -> list[Result]:
         )
 
     def result(variant: str, ours: Timing, peer_name: str, peer: Timing, target: float | None) -> Result:
-        return Result(
-            name=f"{workload.name}/{variant}",
-            ours=ours,
-            peer_name=peer_name,
-            peer_seconds=peer.seconds,
-            peer_runs=peer.runs,
-            floor_seconds=floor.seconds,
-            target=target,
-            is_met=None if target is None else peer.seconds >= target * ours.seconds,
-            compared=compared,
-            mismatches=mismatches[variant],
-        )
+        answers = (compared, mismatches[variant])
+        return Result.of(f"{workload.name}/{variant}", ours, peer_name, peer, floor, target, answers)
 
     cpu, gpu = time_on("cpu"), time_on("gpu")
     faster = ("cpu", cpu) if cpu.seconds < gpu.seconds else ("gpu", gpu)

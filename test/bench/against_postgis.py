@@ -24,6 +24,10 @@ class Workload:
     is_batch: bool = False
     # What to time, where making the keys is no part of the job. By default, the sum of our values.
     ours_timed: str = ""
+    # The same for PostGIS. By default, its query is timed while its rows are stored.
+    postgis_timed: str = ""
+    # Makes the indexes and functions that PostGIS's query needs. It may run more than once.
+    setup: str = ""
 
 
 def postgis_release(session: Session) -> str:
@@ -31,6 +35,7 @@ def postgis_release(session: Session) -> str:
 
 
 def measure(session: Session, workload: Workload, cores: int) -> Result:
+    session.run(workload.setup)
     session.use_engine("cpu", cores)
     session.use_workers(0 if workload.is_batch else cores - 1)
     floor = best_of(session, workload.floor)
@@ -39,11 +44,13 @@ def measure(session: Session, workload: Workload, cores: int) -> Result:
 
     # Keeping the rows of the timed run costs PostGIS far less than a percent, and spares a second one.
     session.use_workers(cores - 1)
-    postgis = best_of(
-        session,
-        f"CREATE UNLOGGED TABLE theirs (key, value) AS {workload.postgis}",
-        before_each="DROP TABLE IF EXISTS theirs",
-    )
+    drop = "DROP TABLE IF EXISTS theirs"
+    store = f"CREATE UNLOGGED TABLE theirs (key, value) AS {workload.postgis}"
+    if workload.postgis_timed:
+        session.run(f"{drop}; {store}")
+        postgis = best_of(session, workload.postgis_timed)
+    else:
+        postgis = best_of(session, store, before_each=drop)
 
     is_expected = "theirs.key IS NOT NULL" if workload.postgis_does_part else "true"
     counts = session.run(

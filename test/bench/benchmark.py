@@ -14,6 +14,7 @@ from typing import Any
 import against_cpu
 import against_postgis
 import report
+import rows_against_cpu
 from session import CORES, Session, connect
 from tables import Table, generate, prepare_database
 from timing import MOST_RUNS, PATIENCE_SECONDS, Result
@@ -48,7 +49,10 @@ def _run_on_gpu(session: Session, scale: float, only: re.Pattern[str]) -> Iterat
     _generate_all(session, (workload.tables for workload in chosen), scale)
     against_cpu.prepare(session)
     for workload in chosen:
-        yield from against_cpu.measure(session, workload)
+        if isinstance(workload, rows_against_cpu.RowsWorkload):
+            yield from rows_against_cpu.measure(session, workload)
+        else:
+            yield from against_cpu.measure(session, workload)
 
 
 MODES = {
@@ -65,7 +69,8 @@ MODES = {
     "gpu": Mode(
         f"The GPU engine, warm, against the CPU engine on {CORES} threads, and auto against the faster one.\n"
         "A timed query builds the whole array but does not unnest it. An untimed one compares every value:\n"
-        "exactly, or for float32 within a millionth of the diagonal of the table's box.",
+        "exactly, or for float32 within a millionth of the diagonal of the table's box. Rows are compared\n"
+        "by their number and the sum of their hashes.",
         1,
         _run_on_gpu,
     ),

@@ -67,3 +67,20 @@ RETURN ST_MakeLine(ARRAY(SELECT polar(1, 2 * pi() * n / 4000) FROM generate_seri
 CREATE FUNCTION spiral() RETURNS geometry
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ST_MakeLine(ARRAY(SELECT polar(0.01 * n / 4000, 0.05 * n) FROM generate_series(1, 4000) n));
+
+-- A point in the square of the routes. Nine in ten lie in towns that are 4 km wide and densest in the middle, and
+-- the rest anywhere. The number of towns grows with the area.
+CREATE FUNCTION dwelling(id bigint, scale float8) RETURNS geometry
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+DECLARE
+    side float8 = 50000 * sqrt(scale);
+    town bigint = id / 10 % greatest(1, round(200 * scale)::bigint);
+    east float8 = draw(id, 'east');
+    north float8 = draw(id, 'north');
+BEGIN
+    IF id % 10 = 0 THEN
+        RETURN ST_Point(400000 + side * east, 5000000 + side * north, 32633);
+    END IF;
+    RETURN ST_Point(400000 + side * draw(town, 'town east') + 2000 * (east + draw(id, 'further east')),
+                    5000000 + side * draw(town, 'town north') + 2000 * (north + draw(id, 'further north')), 32633);
+END $$;

@@ -17,6 +17,8 @@ class Table:
     columns: str
     # Large values lie outside their rows, and workers share a table by pages: 10 spreads the rows out.
     fillfactor: int = 100
+    # A column by which the rows are stored in order.
+    order: str = ""
 
     def rows(self, scale: float) -> int:
         return max(1, round(self.size(scale)))
@@ -80,4 +82,9 @@ def generate(session: Session, table: Table, scale: float) -> None:
     )
     with ThreadPoolExecutor(shares) as pool:
         list(pool.map(fill, range(shares)))
+    if table.order:
+        session.run(
+            f"CREATE INDEX in_order ON {table.name} ({table.order});"
+            f"CLUSTER {table.name} USING in_order; DROP INDEX in_order"
+        )
     session.run(f"VACUUM ANALYZE {table.name}")

@@ -34,6 +34,23 @@ class Result:
     mismatches: int
     note: str = ""
 
+    @staticmethod
+    def of(
+        name: str,
+        ours: Timing,
+        peer_name: str,
+        peer: Timing,
+        floor: Timing,
+        target: float | None,
+        answers: tuple[int, int],
+        note: str = "",
+    ) -> "Result":
+        """For a peer that did the whole job. The answers are the numbers compared and mismatched."""
+        is_met = None if target is None else peer.seconds >= target * ours.seconds
+        return Result(
+            name, ours, peer_name, peer.seconds, peer.runs, floor.seconds, target, is_met, *answers, note
+        )
+
 
 def best_of(session: Session, sql: str, *, is_batch: bool = False, before_each: str = "") -> Timing:
     runs: list[tuple[float, dict[str, Any] | None]] = []
