@@ -49,7 +49,7 @@ Globe::Globe(Ellipsoid shape)
       flattening_((shape.major - shape.minor) / shape.major),
       tightest_radius_(square(shape.minor) / shape.major),
       widest_radius_(square(shape.major) / shape.minor),
-      slack_(2e-14 * shape.major) {
+      slack_((2e-14 + std::pow(flattening_, 7) / 10) * shape.major) {
   geod_init(&geodesic_, shape.major, flattening_);
   geod_inverse(&geodesic_, -90, 0, 90, 0, &longest_distance_, nullptr, nullptr);
   longest_distance_ += slack_;

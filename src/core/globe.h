@@ -58,7 +58,7 @@ class Globe {
   double flattening_;
   double tightest_radius_;  // of curvature, in any place and direction
   double widest_radius_;
-  double slack_;  // covers the rounding of positions and of geodesics
+  double slack_;  // covers rounding, and what PROJ's series of the sixth order leave out
   geod_geodesic geodesic_{};
   double longest_distance_ = 0;
   double ambiguous_chord_;  // from here on, a chord may belong to the longest distance

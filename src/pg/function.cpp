@@ -13,10 +13,12 @@ extern "C" {
 namespace vs::pg {
 
 double Arguments::distance(int i, const char* name) const {
-  const double value = float8(i, name);
+  const char* const hint = "Give a distance of 0 or more.";
+  if (is_null(i)) throw Error(Cause::kNullValue, concat(name, " must not be NULL in ", function_), {}, hint);
+  const double value = DatumGetFloat8(datum(i));
   if (value >= 0) return value;
   throw Error(Cause::kInvalidParameter, concat(name, " is out of range in ", function_),
-              concat("It is ", value, "."), "Give a distance of 0 or more.");
+              concat("It is ", value, "."), hint);
 }
 
 int Arguments::word(int i, const char* name, std::initializer_list<const char*> words) const {

@@ -132,7 +132,7 @@ void WindowPartition::fetch(uint32_t row) {
   if (varying != nullptr) {
     throw BadValue(Cause::kInvalidParameter,
                    concat(varying, " must be constant in a partition in ", row_.function()),
-                   "has another value than the first.", "Give a constant, or add the value to PARTITION BY.");
+                   "has a different value.", "Give a constant, or add the value to PARTITION BY.");
   }
 }
 

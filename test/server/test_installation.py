@@ -35,3 +35,13 @@ def test_within_finds_an_index_with_nothing_on_the_search_path(bare_sql: Connect
     count = "SELECT count(*) FROM public.stops WHERE curves.VS_FrechetWithin(geom, 'POINT(10 0)', 2)"
     assert "stops_by_box" in bare_sql.run(f"EXPLAIN {count}")
     assert bare_sql.run(count) == "5"
+
+
+def test_points_are_read_with_nothing_on_the_search_path(bare_sql: Connection) -> None:
+    bare_sql.run("""
+        CREATE SCHEMA "G I S"; CREATE EXTENSION postgis SCHEMA "G I S";
+        CREATE SCHEMA vs; CREATE EXTENSION vibespatial SCHEMA vs;
+        SET search_path = ''; SET vibespatial.engine = cpu""")
+    join = "SELECT round(distance) FROM vs.VS_DistanceJoin('{{POINT(0 0)}}', '{{POINT(1 0)}}', k => 1{})"
+    assert bare_sql.run(join.format("")) == "1"
+    assert bare_sql.run(join.format(", use_spheroid => true")) == "111319"

@@ -78,3 +78,32 @@ def test_progress_is_reported_only_on_request(sql: Connection, huge_pair: str) -
     assert len(shares) >= 2
     assert shares == sorted(shares)
     assert shares[-1] < 100
+
+
+@pytest.fixture(scope="module")
+def many_points(database: str) -> None:
+    vector = ", ".join(f"noise({axis}, i)" for axis in range(8))
+    place = "ST_Point(180 * noise(1, i), 90 * noise(2, i))::geography"
+    with Connection(database) as sql:
+        for table, point in (("vectors", f"ARRAY[{vector}]"), ("places", place)):
+            sql.run(f"CREATE TABLE {table} AS SELECT i, {point} AS point FROM generate_series(1, 200000) i")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "SELECT VS_NeighborCount(point, 1.5) OVER () FROM vectors, generate_series(1, 10)",
+        "SELECT VS_NeighborCount(point, 1e7) OVER () FROM places, generate_series(1, 4)",
+        "SELECT count(*) FROM VS_DistanceJoinQuery('TABLE vectors', 'TABLE vectors', 'Infinity')",
+        "SELECT count(*) FROM VS_DistanceJoinQuery('TABLE places', 'TABLE places', k => 100000)",
+    ],
+    ids=["count", "count_on_globe", "join", "join_on_globe"],
+)
+@pytest.mark.usefixtures("many_points")
+def test_cancel_stops_a_point_search(sql: Connection, observer: Connection, engine: str, call: str) -> None:
+    sql.start(call)
+    wait_until_running(sql, observer, 0.6)
+    observer.run(f"SELECT pg_cancel_backend({sql.pid})")
+    assert_stops(sql, QUERY_CANCELED)
+    assert thread_count(sql.pid) == 1
+    assert_goes_on(sql, engine)

@@ -16,6 +16,8 @@ FILES = {
     "vessels": "tracks_ais.csv.gz",
     "borders_10m": "borders_ne10m.csv.gz",
     "borders_50m": "borders_ne50m.csv.gz",
+    "cities": "points_geonames.csv.gz",
+    "lidar": "lidar_autzen.csv.gz",
 }
 
 pytestmark = pytest.mark.skipif(
@@ -126,3 +128,26 @@ def test_borders_through_an_index(sql: Connection) -> None:
     count = "SELECT count(*) FROM borders_50m a JOIN borders_10m b ON VS_HausdorffWithin(a.geom, b.geom, 0.1)"
     assert "borders_by_box" in sql.run(f"EXPLAIN {count}")
     assert sql.run(count) == "304"
+
+
+def test_cities_within_five_kilometres(sql: Connection, engine: str) -> None:
+    cities = "'SELECT id, geom::geography FROM cities'"
+    assert (
+        sql.run(f"SELECT count(*) FROM VS_DistanceJoinQuery({cities}, {cities}, 5000) WHERE a_id < b_id")
+        == "246438"
+    )
+    assert sql.last_engine() == engine
+    counts = "SELECT VS_NeighborCount(geom::geography, 5000) OVER () AS n FROM cities"
+    assert sql.run(f"SELECT sum(n) FROM ({counts}) counts") == str(2 * 246438)
+    assert sql.last_engine() == engine
+
+
+def test_lidar_neighbours(sql: Connection, engine: str) -> None:
+    counts = "SELECT VS_NeighborCount(geom, 5, dims => 3) OVER () AS n FROM lidar"
+    assert sql.run(f"SELECT sum(n), count(*) FILTER (WHERE n = 0) FROM ({counts}) counts") == "2000878|704"
+    assert sql.last_engine() == engine
+    join = (
+        f"VS_DistanceJoinQuery({query('lidar')}, {query('lidar')}, 5, 8, exclude_same_id => true, dims => 3)"
+    )
+    assert sql.run(f"SELECT count(*) FROM {join}") == "826309"
+    assert sql.last_engine() == engine
