@@ -1,5 +1,6 @@
 // A join as a function that returns one row a call.
 #include <array>
+#include <cstring>
 
 #include "core/error.h"
 #include "pg/join_input.h"
@@ -42,6 +43,10 @@ class JoinCall {
     call_server([&] {
       get_call_result_type(args.info(), nullptr, &description_);
       description_ = BlessTupleDesc(description_);
+      const auto is_bigint = [&](int i) { return TupleDescAttr(description_, i)->atttypid == INT8OID; };
+      std::array<Datum, 5> zeros{};
+      std::array nulls{false, false, false, false, true};
+      if (is_bigint(0) && is_bigint(1)) reused_ = heap_form_tuple(description_, zeros.data(), nulls.data());
     });
   }
 
@@ -70,8 +75,12 @@ class JoinCall {
     MemoryContextDelete(context_);
   }
 
-  [[nodiscard]] Datum to_tuple(const JoinRow& row, Oid group_type) const {
+  Datum to_tuple(const JoinRow& row, Oid group_type) {
     std::array values{row.a_id, row.b_id, Float8GetDatum(row.distance), Int64GetDatum(row.rank), row.group};
+    if (reused_ != nullptr && !OidIsValid(group_type)) {
+      std::memcpy(GETSTRUCT(reused_), values.data(), 4 * sizeof(Datum));
+      return PointerGetDatum(reused_->t_data);
+    }
     std::array nulls{false, false, false, false, !OidIsValid(group_type)};
     const bool needs_text = OidIsValid(group_type) && key_family(group_type) != KeyFamily::kText;
     const char* const text = needs_text ? key_text(group_type, row.group) : nullptr;
@@ -87,6 +96,8 @@ class JoinCall {
   ExprContext* const expressions_;
   MemoryContext context_;
   TupleDesc description_ = nullptr;
+  // A row need only last until the next call, so one of four 8-byte columns is written over the one before.
+  HeapTuple reused_ = nullptr;
   const Clock::time_point start_ = Clock::now();
   SqlCall sql_;
   std::optional<JoinInput> input_;

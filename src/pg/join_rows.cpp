@@ -24,6 +24,9 @@ std::optional<JoinRow> JoinRows::next() {
   if (matches_.empty() && !fetch_matches()) return std::nullopt;
   const Match match = matches_.front();
   matches_ = matches_.subspan(1);
+  // The ids of one probe's matches lie anywhere in memory.
+  constexpr size_t kLookAhead = 16;
+  if (matches_.size() > kLookAhead) b_.ids().prefetch(matches_[kLookAhead].b);
   rank_ = match.a == std::exchange(ranked_probe_, match.a) ? rank_ + 1 : 1;
   ++sql_.summary().result_rows;
   const std::optional<Keys>& groups = a_.groups();

@@ -36,6 +36,8 @@ class Keys {
     return is_integer_ ? Int64GetDatum(numbers_[i]) : PointerGetDatum(&stored_[numbers_[i]]);
   }
 
+  void prefetch(size_t i) const { __builtin_prefetch(&numbers_[i]); }
+
   // Negative, zero or positive, as key i is before, equal to or after key j of the other.
   [[nodiscard]] int compare(size_t i, const Keys& other, size_t j) const {
     if (!is_integer_) return content(i).compare(other.content(j));
