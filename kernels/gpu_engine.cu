@@ -4,6 +4,8 @@
 #include "kernels/curve_search.cuh"
 #include "kernels/gpu_engine.h"
 #include "kernels/join_search.cuh"
+#include "kernels/point_count.cuh"
+#include "kernels/point_join.cuh"
 
 namespace vs {
 namespace gpu {
@@ -76,8 +78,8 @@ class CudaEngine final : public GpuEngine {
     return std::make_unique<GpuCurveRun>(card_, job, call);
   }
 
-  std::unique_ptr<CountRun> open(const CountJob& /*job*/, const Call& /*call*/) override {
-    throw Error(Cause::kUnsupported, "the GPU engine does not count neighbours");
+  std::unique_ptr<CountRun> open(const CountJob& job, const Call& call) override {
+    return open_count_run(card_, job, call);
   }
 
   std::unique_ptr<JoinRun> open(const JoinJob& job, const Call& call) override {

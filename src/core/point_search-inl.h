@@ -31,11 +31,13 @@ class NeighborSearch {
     for_each_vector(OneByOne<Visit>{ruler_, visit});
   }
 
-  // The sum of the neighbours' weights.
-  VS_INLINE int64_t weight() {
+  // The sum of the neighbours' weights, or a part of it that is above `enough`.
+  VS_INLINE int64_t weight(int64_t enough = kAnyWeight) {
     InOrder<true> guide{*this};
     Weighing points{tree_};
-    walk(guide, points);
+    Walk way(tree_, tree_.run_for(wanted_));
+    while (guide.taken + points.sum <= enough && way.find_leaf(guide, meter_, ruler_.cost_of_step()))
+      scan(way, points);
     return guide.taken + points.sum;
   }
 
@@ -68,11 +70,11 @@ class NeighborSearch {
     int64_t sum = 0;
 
     VS_INLINE void operator()(uint32_t position, Vector /*measures*/, unsigned lanes) {
-      if (tree.weights == nullptr) {
+      if (tree.weights != nullptr) {
+        sum += sum_of_lanes(tree.weights + position, lanes);
+      } else {
         sum += kLanes == 1 ? lanes : count_bits(lanes);
-        return;
       }
-      for (; lanes != 0; lanes &= lanes - 1) sum += tree.weights[position + lowest_bit(lanes)];
     }
   };
 
@@ -153,15 +155,18 @@ class NeighborSearch {
 
   template <class Guide, class Visit>
   VS_INLINE void walk(Guide& guide, Visit& visit) {
-    for (Walk walk(tree_, tree_.run_for(wanted_.filter));
-         walk.find_leaf(guide, meter_, ruler_.cost_of_step());) {
-      const unsigned points = walk.points();
-      for (int i = 0; i < kLeafPoints; i += kLanes) {
-        const uint32_t position = walk.leaf() * kLeafPoints + i;
-        const Vector measures = ruler_.measures(walk.leaf(), i);
-        const unsigned lanes = in_range(measures, measures) & points >> i;
-        visit(position, measures, is_filtered_ ? admitted(position, lanes) : lanes);
-      }
+    Walk way(tree_, tree_.run_for(wanted_));
+    while (way.find_leaf(guide, meter_, ruler_.cost_of_step())) scan(way, visit);
+  }
+
+  template <class Visit>
+  VS_INLINE void scan(const Walk& way, Visit& visit) {
+    const unsigned points = way.points();
+    for (int i = 0; i < kLeafPoints; i += kLanes) {
+      const uint32_t position = way.leaf() * kLeafPoints + i;
+      const Vector measures = ruler_.measures(way.leaf(), i);
+      const unsigned lanes = in_range(measures, measures) & points >> i;
+      visit(position, measures, is_filtered_ ? admitted(position, lanes) : lanes);
     }
   }
 

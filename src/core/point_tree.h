@@ -24,6 +24,8 @@ struct Run {
   [[nodiscard]] VS_INLINE uint32_t size() const { return end - begin; }
 };
 
+constexpr uint32_t kPastAllPositions = 1U << 31;
+
 // The first of the sorted values that is not below `wanted`.
 template <class T>
 VS_INLINE uint32_t first_not_below(const T* values, uint32_t count, T wanted) {
@@ -73,7 +75,15 @@ struct Neighborhood {
   double limit;  // of the measure
   bool exclude_coincident = false;
   ProbeFilter filter{};
+  Run positions{0, kPastAllPositions};  // all, or exactly those that some node can have
+
+  [[nodiscard]] VS_INLINE Neighborhood in(Run slice) const {
+    return {limit, exclude_coincident, filter, slice};
+  }
 };
+
+// As the weight at which a search may stop.
+constexpr int64_t kAnyWeight = std::numeric_limits<int64_t>::max();
 
 // What a search knows of a node's points, besides their box.
 struct NodeSummary {
@@ -128,10 +138,12 @@ struct PointTree {
   }
 
   // The positions that can match a probe: groups to be matched within are sorted apart.
-  [[nodiscard]] VS_INLINE Run run_for(const ProbeFilter& filter) const {
-    if (filter.grouping != Grouping::kWithin) return {0, size};
-    if (filter.group >= size) return {};
-    return {first_not_below(groups, size, filter.group), first_not_below(groups, size, filter.group + 1)};
+  [[nodiscard]] VS_INLINE Run run_for(const Neighborhood& wanted) const {
+    const Run all{wanted.positions.begin, wanted.positions.end < size ? wanted.positions.end : size};
+    if (wanted.filter.grouping != Grouping::kWithin) return all;
+    if (wanted.filter.group >= size) return {};
+    return {all.begin + first_not_below(groups + all.begin, all.size(), wanted.filter.group),
+            all.begin + first_not_below(groups + all.begin, all.size(), wanted.filter.group + 1)};
   }
 
   // Building is set_point() for each position of each leaf, and then set_node() for each slot of each level,
@@ -141,10 +153,10 @@ struct PointTree {
     for (int axis = 0; axis < space.dimensions; ++axis) {
       coordinate(position, axis) = input.coordinates[size_t{row} * space.dimensions + axis];
     }
+    if (weights != nullptr) weights[position] = input.weights[row];
     if (position >= size) return;
     places[position] = input.place(row);
     if (groups != nullptr) groups[position] = input.groups[row];
-    if (weights != nullptr) weights[position] = input.weights[row];
   }
 
   VS_INLINE void set_node(int level, uint32_t index) const {
@@ -209,7 +221,7 @@ class PointTreeArrays {
       : coordinates_(owner, size_t{tree.nodes_on(0)} * kLeafPoints * tree.space.dimensions),
         places_(owner, tree.size),
         groups_(owner, input.groups != nullptr ? tree.size : 0),
-        weights_(owner, input.weights != nullptr ? tree.size : 0),
+        weights_(owner, input.weights != nullptr ? size_t{tree.nodes_on(0)} * kLeafPoints : 0),
         summaries_(owner, tree.node(0, tree.slots_on(0))),
         boxes_(owner, summaries_.size() * 2 * tree.space.dimensions) {
     tree.coordinates = coordinates_.data();

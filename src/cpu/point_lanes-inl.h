@@ -13,6 +13,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace vs::HWY_NAMESPACE {
 
+VS_INLINE int64_t sum_of_lanes(const int64_t* values, unsigned lanes) {
+  const hn::RebindToSigned<Tag> tag;
+  const std::array<uint8_t, 8> bits{static_cast<uint8_t>(lanes)};
+  const auto chosen = hn::IfThenElseZero(hn::LoadMaskBits(tag, bits.data()), hn::LoadU(tag, values));
+  return hn::GetLane(hn::SumOfLanes(tag, chosen));
+}
+
 #include "core/point_search-inl.h"
 
 // On the CPU a search is never given up, but its pulse may throw.

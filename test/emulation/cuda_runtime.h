@@ -56,6 +56,7 @@ inline void __syncwarp() { vs::emulation::exchange(0); }
 inline int __popc(unsigned bits) { return std::popcount(bits); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 inline long long __double_as_longlong(double value) { return std::bit_cast<long long>(value); }
+inline double __longlong_as_double(long long bits) { return std::bit_cast<double>(bits); }
 inline int __double2hiint(double value) { return __double_as_longlong(value) >> 32; }
 inline int __float_as_int(float value) { return std::bit_cast<int>(value); }
 

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "core/point_tree.h"
+#include "kernels/stream.cuh"
+
+namespace vs::gpu {
+
+// A PointTree on the card, built there from rows on the host.
+class DevicePointIndex {
+ public:
+  DevicePointIndex(const Stream& stream, const PointSpace& space, const PointRows& host);
+
+  [[nodiscard]] const PointTree& tree() const { return tree_; }
+
+ private:
+  PointTree tree_;
+  std::optional<PointTreeArrays<DeviceArray>> arrays_;
+};
+
+}  // namespace vs::gpu
