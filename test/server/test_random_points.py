@@ -69,6 +69,7 @@ def check_count(sql: Connection, rng: random.Random, space: str) -> None:
 def check_both(sql: Connection, rng: random.Random, engine: str, space: str, times: int) -> None:
     for _ in range(times):
         sql.run(f"SET vibespatial.max_threads = {rng.choice([1, 3])}")
+        sql.run(f"SET vibespatial.work_mem = '{rng.choice(['2MB', '2GB'])}'")
         check_count(sql, rng, space)
         check_join(sql, rng, space)
         assert sql.last_engine() == engine

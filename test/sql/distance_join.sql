@@ -2,8 +2,6 @@
 \set ECHO none
 \i :tests/support/faults.sql
 \set ECHO all
-\pset format unaligned
-\pset tuples_only on
 
 -- Rows are a_id, b_id, distance and rank. From the origin, the points of b lie at 5, 1, 5, 0 and 13.
 \set a '''{POINT(0 0):POINT(5 13)}''::geometry[]'

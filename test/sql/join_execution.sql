@@ -2,8 +2,6 @@
 \set ECHO none
 \i :tests/support/faults.sql
 \set ECHO all
-\pset format unaligned
-\pset tuples_only on
 
 -- How a join runs inside a statement. Posts lie on a line, at their ids.
 CREATE TABLE posts AS SELECT id, ST_Point(id, 0) AS geom FROM generate_series(1, 3000) id;

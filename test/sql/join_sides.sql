@@ -2,8 +2,6 @@
 \set ECHO none
 \i :tests/support/faults.sql
 \set ECHO all
-\pset format unaligned
-\pset tuples_only on
 
 -- What all joins share: ids, groups and params. All points of :three are 1 from the origin.
 \set origin '''{POINT(0 0)}''::geometry[]'

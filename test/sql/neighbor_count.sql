@@ -2,8 +2,6 @@
 \set ECHO none
 \i :tests/support/faults.sql
 \set ECHO all
-\pset format unaligned
-\pset tuples_only on
 
 -- On a line, at 0, 0, 1, 3 and 10; then a NULL, an EMPTY, and a row without a weight.
 CREATE TEMP TABLE spots (id int, part text, w bigint, geom geometry);

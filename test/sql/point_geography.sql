@@ -2,8 +2,6 @@
 \set ECHO none
 \i :tests/support/faults.sql
 \set ECHO all
-\pset format unaligned
-\pset tuples_only on
 
 -- Every pair of awkward places, on three ellipsoids and their spheres, against ST_Distance.
 CREATE TEMP TABLE places AS

@@ -1,3 +1,6 @@
+\pset format unaligned
+\pset tuples_only on
+
 -- The error of a statement with its SQLSTATE, on lines of their own.
 CREATE OR REPLACE FUNCTION pg_temp.fault(statement text) RETURNS SETOF text LANGUAGE plpgsql AS $$
 DECLARE
