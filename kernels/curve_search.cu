@@ -184,7 +184,8 @@ class CurveSearch final : public JoinSearch {
 }  // namespace
 
 std::unique_ptr<JoinSearch> make_search(const Curves& /*b*/, const JoinJob& job, const Stream& stream) {
-  return std::make_unique<CurveSearch<2>>(job, CurveTree<2>(job, stream.call()), stream);
+  const CurveTree<2> tree(sketch_rows<2>(job, stream.call()), job, stream.call());
+  return std::make_unique<CurveSearch<2>>(job, tree, stream);
 }
 
 }  // namespace vs::gpu

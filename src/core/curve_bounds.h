@@ -69,6 +69,14 @@ struct Capsule {
   }
 };
 
+// For the rounding of coordinates of this size, and for what underflows.
+template <int kAxes>
+VS_INLINE double margin_for(const Extent<kAxes>& box) {
+  double size = 0;
+  for (int axis = 0; axis < kAxes; ++axis) size = greater(size, greater(-box.low[axis], box.high[axis]));
+  return Capsule<kAxes>::kMargin * size + 1e-150;
+}
+
 // What the bounds know of one curve. The capsule's chord joins its first sample to its last.
 template <int kAxes>
 struct Sketch {

@@ -7,60 +7,6 @@ namespace vs {
 namespace {
 
 constexpr uint64_t kLeafCurves = 8;
-constexpr uint64_t kBetweenPolls = 1 << 14;
-
-const double* coordinates(const Curves& curves, int axis) { return (axis == 0 ? curves.x : curves.y).data(); }
-
-template <int kAxes>
-Position<kAxes> sample_at(const Curves& curves, uint64_t sample) {
-  Position<kAxes> p;
-  for (int axis = 0; axis < kAxes; ++axis) p[axis] = coordinates(curves, axis)[sample];
-  return p;
-}
-
-// Several running extremes, so that no comparison waits for the one before.
-void widen(double& low, double& high, const double* values, uint64_t count) {
-  constexpr uint64_t kWays = 4;
-  std::array<double, kWays> lows{low, low, low, low};
-  std::array<double, kWays> highs{high, high, high, high};
-  for (; count >= kWays; count -= kWays, values += kWays) {
-#pragma GCC unroll 4
-    for (uint64_t way = 0; way < kWays; ++way) {
-      lows[way] = lesser(lows[way], values[way]);
-      highs[way] = greater(highs[way], values[way]);
-    }
-  }
-  for (uint64_t way = 0; way < kWays; ++way) {
-    low = lesser(low, way < count ? lesser(lows[way], values[way]) : lows[way]);
-    high = greater(high, way < count ? greater(highs[way], values[way]) : highs[way]);
-  }
-}
-
-// For the rounding of coordinates of this size, and for what underflows.
-template <int kAxes>
-double margin_for(const Extent<kAxes>& box) {
-  double size = 0;
-  for (int axis = 0; axis < kAxes; ++axis) size = greater(size, greater(-box.low[axis], box.high[axis]));
-  return Capsule<kAxes>::kMargin * size + 1e-150;
-}
-
-template <int kAxes>
-Sketch<kAxes> sketch_target(const Curves& curves, uint64_t curve, const CurveOptions& options, Pulse& pulse) {
-  Sketch<kAxes> sketch = sketch_probe<kAxes>(curves, curve, pulse);
-  Capsule<kAxes>& capsule = sketch.capsule;
-  // Where direction does not count, a curve and its reverse belong in one node.
-  if ((options.measure == Measure::kHausdorff || options.any_direction) && capsule.to < capsule.from) {
-    std::swap(capsule.from, capsule.to);
-  }
-  if (!is_one_sided(options)) return sketch;
-  double widest = 0;
-  for (uint64_t i = curves.first_sample(curve), end = curves.first_sample(curve + 1); i < end; ++i) {
-    widest = greater(widest, capsule.squared_distance_to_chord(sample_at<kAxes>(curves, i)));
-    pulse.spend(4);
-  }
-  capsule.radius = std::sqrt(widest) + margin_for(sketch.box);
-  return sketch;
-}
 
 // The tree splits by the coordinates of these points, of which the last two are the ends.
 constexpr int kKeyPoints = 4;
@@ -142,31 +88,13 @@ void split(std::span<TreeCurve<kAxes>> curves, uint64_t middle, std::span<const 
 }  // namespace
 
 template <int kAxes>
-Sketch<kAxes> sketch_probe(const Curves& curves, uint64_t curve, Pulse& pulse) {
-  const uint64_t begin = curves.first_sample(curve);
-  const uint64_t end = curves.first_sample(curve + 1);
-  const Position<kAxes> first = sample_at<kAxes>(curves, begin);
-  Sketch<kAxes> sketch{{first, first}, {first, sample_at<kAxes>(curves, end - 1), 0}};
-  for (uint64_t i = begin + 1; i < end; i += kBetweenPolls) {
-    const uint64_t count = std::min(kBetweenPolls, end - i);
-    for (int axis = 0; axis < kAxes; ++axis) {
-      widen(sketch.box.low[axis], sketch.box.high[axis], coordinates(curves, axis) + i, count);
-    }
-    pulse.spend(count);
-  }
-  pulse.spend(16);
-  return sketch;
-}
-
-template <int kAxes>
-CurveTree<kAxes>::CurveTree(const JoinJob& job, const Call& call)
-    : curves_(call.memory, size_of(job.b)), nodes_(call.memory) {
+CurveTree<kAxes>::CurveTree(Buffer<TreeCurve<kAxes>> curves, const JoinJob& job, const Call& call)
+    : curves_(std::move(curves)), nodes_(call.memory) {
   int depth = 0;
   while (kLeafCurves << depth < curves_.size()) ++depth;
   nodes_.resize(size_t{2} << depth);
   nodes_[0] = {};
   view_ = {nodes_.data(), curves_.data(), curves_.size(), depth, std::get<CurveOptions>(job.measure)};
-  gather_curves(job, call);
 
   const bool has_capsules = is_one_sided(view_.options);
   const size_t key_points = has_capsules || view_.options.measure == Measure::kFrechet ? kKeyPoints : 2;
@@ -187,18 +115,6 @@ CurveTree<kAxes>::CurveTree(const JoinJob& job, const Call& call)
   }
 }
 
-template <int kAxes>
-void CurveTree<kAxes>::gather_curves(const JoinJob& job, const Call& call) {
-  const auto& b = std::get<Curves>(job.b);
-  parallel_for(call, b.size(), 64, [&](Range range, int /*worker*/, Pulse& pulse) {
-    for (uint64_t row = range.begin; row < range.end; ++row) {
-      curves_[row] = {sketch_target<kAxes>(b, row, view_.options, pulse), static_cast<uint32_t>(row),
-                      job.order[row], job.groups.empty() ? 0 : job.groups[row]};
-    }
-  });
-}
-
 template class CurveTree<2>;
-template Sketch<2> sketch_probe<2>(const Curves& curves, uint64_t curve, Pulse& pulse);
 
 }  // namespace vs

@@ -6,19 +6,11 @@
 
 #include "core/buffer.h"
 #include "core/call.h"
-#include "core/curve_bounds.h"
+#include "core/curve_sketches.h"
 #include "core/join.h"
 #include "core/parallel.h"
 
 namespace vs {
-
-template <int kAxes>
-struct TreeCurve {
-  Sketch<kAxes> sketch;
-  uint32_t row;
-  uint32_t place;
-  uint32_t group;
-};
 
 template <int kAxes>
 struct TreeNode {
@@ -89,22 +81,17 @@ struct CurveTreeView {
 template <int kAxes>
 class CurveTree {
  public:
-  CurveTree(const JoinJob& job, const Call& call);
+  // There is at least one curve.
+  CurveTree(Buffer<TreeCurve<kAxes>> curves, const JoinJob& job, const Call& call);
 
   [[nodiscard]] const CurveTreeView<kAxes>& view() const { return view_; }
   [[nodiscard]] std::span<const TreeNode<kAxes>> nodes() const { return nodes_; }
   [[nodiscard]] std::span<const TreeCurve<kAxes>> curves() const { return curves_; }
 
  private:
-  void gather_curves(const JoinJob& job, const Call& call);
-
   Buffer<TreeCurve<kAxes>> curves_;
   Buffer<TreeNode<kAxes>> nodes_;
   CurveTreeView<kAxes> view_{};
 };
-
-// Its capsule has no radius, and is good only for its ends. The curve must have parts.
-template <int kAxes>
-Sketch<kAxes> sketch_probe(const Curves& curves, uint64_t curve, Pulse& pulse);
 
 }  // namespace vs

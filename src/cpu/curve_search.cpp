@@ -4,40 +4,63 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "core/curve_tree.h"
 #include "core/ranking.h"
 #include "core/threshold.h"
+#include "cpu/mirrored_pairs.h"
 #include "cpu/pair_measure.h"
 
 namespace vs {
 namespace {
 
+// What the threads share.
+template <int kAxes>
+struct CurveIndex {
+  CurveIndex(const Curves& curves, const JoinJob& join, const Call& call)
+      : job(join), rows(sketch_rows<kAxes>(join, call), join, call), b(curves, call.memory) {
+    b.prepare(rows.view().options, SideName::kB, call);
+  }
+
+  const JoinJob job;
+  const CurveTree<kAxes> rows;
+  CurveSide b;
+  std::optional<CurveTree<kAxes>> pieces;  // for probes that are points
+  std::optional<MirroredPairs> mirrored;
+};
+
 template <int kAxes>
 class CurveFinder final : public JoinSearch::Finder {
  public:
-  CurveFinder(const CurveTreeView<kAxes>& tree, const CurveSide& b, const JoinRules& rules, Budget& memory)
-      : tree_(tree),
-        b_(b),
-        rules_(rules),
+  CurveFinder(CurveIndex<kAxes>& index, Budget& memory)
+      : index_(index),
         a_({}, memory),
-        measure_(tree.options, memory),
+        measure_(index.rows.view().options, memory),
         ranking_(memory),
-        waiting_(memory) {}
+        waiting_(memory),
+        last_probes_(memory, index.pieces ? index.job.order.size() : 0) {
+    std::fill(last_probes_.begin(), last_probes_.end(), kNoProbe);
+  }
 
   void find(const Probes& probes, Range range, Buffer<Match>& out, Pulse& pulse) override {
     for (auto index = static_cast<uint32_t>(range.begin); index < range.end; ++index) {
       Curves own = std::get<Curves>(probes.a);
       own.curve_starts = own.curve_starts.subspan(index, 2);
       a_.reset(own);
-      ranking_.begin(rules_, probes, index);
+      ranking_.begin(index_.job.rules, probes, index);
       probe_ = {sketch_probe<kAxes>(own, 0, pulse), ranking_.filter(), index};
-      search(probes.k < tree_.size, pulse);
+      by_pieces_ = index_.pieces && own.sample_count(0) == 1;
+      tree_ = (by_pieces_ ? *index_.pieces : index_.rows).view();
+      twin_ = index_.mirrored ? index_.mirrored->twin_of(own, pulse) : std::nullopt;
+      search(probes.k < index_.job.order.size(), pulse);
       ranking_.finish(out, pulse);
     }
   }
 
  private:
+  static constexpr uint32_t kNoProbe = std::numeric_limits<uint32_t>::max();
+
   struct Visit {
     Match best_case;
     uint32_t index;
@@ -89,23 +112,35 @@ class CurveFinder final : public JoinSearch::Finder {
   }
 
   void measure(const TreeCurve<kAxes>& curve, Pulse& pulse) {
+    if (by_pieces_ && std::exchange(last_probes_[curve.row], probe_.index) == probe_.index) return;
     if (reach_ != ranking_.reach()) {
       reach_ = ranking_.reach();
       limit_ = squared_limit(reach_);
     }
-    a_.prepare(tree_.options, SideName::kA, pulse);
-    const double squared = measure_.squared_distance({a_, 0}, {b_, curve.row}, pulse, limit_);
+    const double squared = squared_distance_to(curve.row, pulse);
     if (squared <= limit_) ranking_.offer(std::sqrt(squared), curve.place);
   }
 
-  const CurveTreeView<kAxes> tree_;
-  const CurveSide& b_;
-  const JoinRules rules_;
+  double squared_distance_to(uint32_t row, Pulse& pulse) {
+    const bool has_mirror = twin_ && *twin_ != row;
+    if (const auto known = has_mirror ? index_.mirrored->take(*twin_, row, limit_) : std::nullopt)
+      return *known;
+    a_.prepare(tree_.options, SideName::kA, pulse);
+    const double squared = measure_.squared_distance({a_, 0}, {index_.b, row}, pulse, limit_);
+    if (has_mirror) index_.mirrored->leave(*twin_, row, squared, limit_);
+    return squared;
+  }
+
+  CurveIndex<kAxes>& index_;
   CurveSide a_;  // the probe alone
   PairMeasure measure_;
   Ranking ranking_;
   Buffer<Visit> waiting_;
+  Buffer<uint32_t> last_probes_;  // for each row, the latest that met one of its pieces
   CurveProbe<kAxes> probe_{};
+  CurveTreeView<kAxes> tree_{};
+  std::optional<uint32_t> twin_;
+  bool by_pieces_ = false;
   bool in_order_ = false;
   double reach_ = kInfinity<double>;
   double limit_ = kInfinity<double>;  // the square of reach_
@@ -115,19 +150,41 @@ template <int kAxes>
 class CurveSearch final : public JoinSearch {
  public:
   CurveSearch(const Curves& b, const JoinJob& job, const Call& call)
-      : tree_(job, call), b_(b, call.memory), rules_(job.rules), memory_(call.memory) {
-    b_.prepare(tree_.view().options, SideName::kB, call);
+      : call_(call), index_(std::make_unique<CurveIndex<kAxes>>(b, job, call)) {}
+
+  // Pieces and mirrored pairs only save time, so each waits until it is worth building, and needs room to
+  // spare.
+  void begin_batch(const Probes& probes) override {
+    const auto& a = std::get<Curves>(probes.a);
+    const Curves& b = index_->b.curves();
+    const CurveOptions& options = index_->rows.view().options;
+    probes_seen_ += a.size();
+    if (options.measure == Measure::kHausdorff && options.directed) {
+      if (!index_->pieces && a.total_samples() == a.size() && are_pieces_worthwhile(b)) {
+        index_->pieces.emplace(sketch_pieces<kAxes>(index_->job, call_), index_->job, call_);
+      }
+    } else if (!is_one_sided(options) && !index_->mirrored && probes_seen_ >= b.size() / 64 &&
+               MirroredPairs::bytes_for(b) <= call_.memory.available() / 8) {
+      index_->mirrored.emplace(b, call_);
+    }
   }
 
   [[nodiscard]] std::unique_ptr<Finder> make_finder() const override {
-    return std::make_unique<CurveFinder<kAxes>>(tree_.view(), b_, rules_, memory_);
+    return std::make_unique<CurveFinder<kAxes>>(*index_, call_.memory);
   }
 
  private:
-  CurveTree<kAxes> tree_;
-  CurveSide b_;
-  JoinRules rules_;
-  Budget& memory_;
+  [[nodiscard]] bool are_pieces_worthwhile(const Curves& b) const {
+    constexpr uint64_t kPiecesWorthAProbe = 8;
+    const uint64_t pieces = most_pieces(b);
+    const size_t bytes = pieces * (sizeof(TreeCurve<kAxes>) + sizeof(TreeNode<kAxes>));
+    return pieces >= 2 * b.size() && pieces <= std::min(kPiecesWorthAProbe * probes_seen_, kMaxJoinRows) &&
+           bytes <= call_.memory.available() / 4;
+  }
+
+  const Call call_;
+  const std::unique_ptr<CurveIndex<kAxes>> index_;
+  uint64_t probes_seen_ = 0;
 };
 
 }  // namespace

@@ -24,6 +24,7 @@ class CpuJoinRun final : public JoinRun {
     stretches_.clear();
     finders_.clear();
     finders_.resize(call_.threads);
+    search_->begin_batch(probes_);
   }
 
   std::span<const Match> next() override {

@@ -24,6 +24,9 @@ class JoinSearch {
 
   virtual ~JoinSearch() = default;
 
+  // Comes before the finders of a batch are made, and on the call's own thread.
+  virtual void begin_batch(const Probes& /*probes*/) {}
+
   // Finders are made anew for each batch.
   [[nodiscard]] virtual std::unique_ptr<Finder> make_finder() const = 0;
 

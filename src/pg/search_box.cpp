@@ -2,7 +2,7 @@
 
 #include "core/coordinate.h"
 #include "core/curve_batch.h"
-#include "core/curve_tree.h"
+#include "core/curve_sketches.h"
 #include "pg/detoasted.h"
 #include "pg/function.h"
 #include "pg/sql_call.h"

@@ -15,10 +15,11 @@ import against_cpu
 import against_postgis
 import report
 import rows_against_cpu
+import scaling
 from session import CORES, Session, connect
 from tables import Table, generate, prepare_database
 from timing import MOST_RUNS, PATIENCE_SECONDS, Result
-from workloads import AGAINST_POSTGIS, ON_THE_GPU
+from workloads import AGAINST_POSTGIS, ON_THE_GPU, SCALING
 
 KERNELS = "kernels"
 
@@ -42,6 +43,10 @@ def _run_against_postgis(
     _generate_all(session, (workload.tables for workload in chosen), scale)
     for workload in chosen:
         yield against_postgis.measure(session, workload, cores)
+    growing = [workload for workload in SCALING if only.search(workload.name)]
+    _generate_all(session, (workload.tables for workload in growing), scale)
+    for check in growing:
+        yield scaling.measure(session, check, cores)
 
 
 def _run_on_gpu(session: Session, scale: float, only: re.Pattern[str]) -> Iterator[Result]:

@@ -20,11 +20,11 @@ FROM tracks a JOIN tracks b ON a.id < b.id
 ORDER BY distance, 1, 2 LIMIT {MATCHES}"""
 
 VIBESPATIAL = f"""
-WITH batch AS (SELECT array_agg(geom ORDER BY id) AS geoms, count(*) AS n FROM tracks)
-SELECT (cell - 1) / n AS a, (cell - 1) % n AS b, distance
-FROM batch, unnest(VS_FrechetMatrix(geoms, geoms)) WITH ORDINALITY AS matrix (distance, cell)
-WHERE (cell - 1) / n < (cell - 1) % n
-ORDER BY distance, a, b LIMIT {MATCHES}"""
+SELECT a_id, b_id, distance
+FROM VS_FrechetJoinQuery('SELECT id, geom FROM tracks', 'SELECT id, geom FROM tracks',
+                         k => {MATCHES}, exclude_same_id => true)
+WHERE a_id < b_id
+ORDER BY distance, a_id, b_id LIMIT {MATCHES}"""
 
 
 def main() -> None:

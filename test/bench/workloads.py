@@ -1,17 +1,23 @@
 """All that the benchmark runs. Each family keeps its workloads and their targets in a file of its own."""
 
+import curve_join_workloads
 import curve_workloads
 import point_workloads
 from against_cpu import GpuWorkload
 from against_postgis import Workload
 from rows_against_cpu import RowsWorkload
+from scaling import Scaling
 
 AGAINST_POSTGIS: list[Workload] = [
     *curve_workloads.AGAINST_POSTGIS,
+    *curve_join_workloads.AGAINST_POSTGIS,
     *point_workloads.AGAINST_POSTGIS,
 ]
 
 ON_THE_GPU: list[GpuWorkload | RowsWorkload] = [
     *curve_workloads.ON_THE_GPU,
+    *curve_join_workloads.ON_THE_GPU,
     *point_workloads.ON_THE_GPU,
 ]
+
+SCALING: list[Scaling] = [*curve_join_workloads.SCALING]

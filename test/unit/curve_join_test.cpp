@@ -61,6 +61,30 @@ TEST_P(CurveJoinWithOptions, EqualsBruteForceOnMixedAndDensifiedShapes) {
   EXPECT_EQ(CurveJoinCase(shapes).differences_on(engine_, {.threads = 3}), "");
 }
 
+TEST_P(CurveJoinWithOptions, EqualsBruteForceWhenJoinedWithItself) {
+  ShapeJob shapes = related_shapes(generator_, {{Family::kSimilar, Family::kManyParts}}, 0, 100, 10);
+  // The same samples in other parts are another curve.
+  shapes.b.push_back({{{0, 0}, {9, 0}, {9, 9}}});
+  shapes.b.push_back({{{0, 0}}, {{9, 0}, {9, 9}}});
+  shapes.b.push_back({{{0, 0}, {9, 0}}, {{9, 9}}});
+  shapes.b.push_back({{{0, 0}, {4, 0}, {9, 0}, {9, 9}}});
+  shapes.a = shapes.b;
+  shapes.options = GetParam();
+  EXPECT_EQ(CurveJoinCase(shapes).differences_on(engine_, {.threads = 3}), "");
+}
+
+TEST_F(CurveJoin, FindsTheNearestLongLinesToEachPoint) {
+  for (const Family family : all_families()) {
+    ShapeJob shapes = related_shapes(generator_, {{family}}, 20, 20, 100);
+    for (const Shape& shape : std::exchange(shapes.a, {})) {
+      for (size_t i = 0; i < shape[0].size(); i += 5) shapes.a.push_back({{shape[0][i]}});
+    }
+    shapes.options = {.directed = true, .vertices_only = family == Family::kSpiral};
+    shapes.steps = 2;
+    EXPECT_EQ(CurveJoinCase(shapes).differences_on(engine_), "") << name_of(family);
+  }
+}
+
 TEST_F(CurveJoin, FindsTheNearestDiagonalToEachPoint) {
   EXPECT_EQ(CurveJoinCase(points_and_diagonals(generator_, 100, 500)).differences_on(engine_), "");
 }
