@@ -130,7 +130,8 @@ class CurveSearch final : public JoinSearch {
  private:
   void upload_probes(const Curves& a) {
     Buffer<CurveProbe<kAxes>> probes(stream_.call().memory, a.size());
-    parallel_for(stream_.call(), a.size(), 256, [&](Range range, int /*worker*/, Pulse& pulse) {
+    PartWatch preparing(stream_.call(), 0, 0);
+    parallel_for(preparing.call, a.size(), 256, [&](Range range, int /*worker*/, Pulse& pulse) {
       for (auto i = static_cast<uint32_t>(range.begin); i < range.end; ++i) {
         probes[i] = {sketch_probe<kAxes>(a, i, pulse), {}, i};
       }

@@ -10,12 +10,10 @@ namespace {
 constexpr uint64_t kSegmentsInPiece = 16;
 constexpr uint64_t kBetweenPolls = 1 << 14;
 
-const double* coordinates(const Curves& curves, int axis) { return (axis == 0 ? curves.x : curves.y).data(); }
-
 template <int kAxes>
 Position<kAxes> sample_at(const Curves& curves, uint64_t sample) {
   Position<kAxes> p;
-  for (int axis = 0; axis < kAxes; ++axis) p[axis] = coordinates(curves, axis)[sample];
+  for (int axis = 0; axis < kAxes; ++axis) p[axis] = curves.coordinates(axis)[sample];
   return p;
 }
 
@@ -49,7 +47,7 @@ Sketch<kAxes> sketch_samples(const Curves& curves, Range samples, Pulse& pulse) 
   for (uint64_t i = begin + 1; i < end; i += kBetweenPolls) {
     const uint64_t count = std::min(kBetweenPolls, end - i);
     for (int axis = 0; axis < kAxes; ++axis) {
-      widen(sketch.box.low[axis], sketch.box.high[axis], coordinates(curves, axis) + i, count);
+      widen(sketch.box.low[axis], sketch.box.high[axis], &curves.coordinates(axis)[i], count);
     }
     pulse.spend(count);
   }
@@ -92,7 +90,8 @@ template <int kAxes>
 Buffer<TreeCurve<kAxes>> sketch_rows(const JoinJob& job, const Call& call) {
   const auto& b = std::get<Curves>(job.b);
   Buffer<TreeCurve<kAxes>> rows(call.memory, b.size());
-  parallel_for(call, b.size(), 64, [&](Range range, int /*worker*/, Pulse& pulse) {
+  PartWatch preparing(call, 0, 0);
+  parallel_for(preparing.call, b.size(), 64, [&](Range range, int /*worker*/, Pulse& pulse) {
     for (uint64_t row = range.begin; row < range.end; ++row) {
       rows[row] = entry_for<kAxes>(job, row, sample_range(b, row), pulse);
     }

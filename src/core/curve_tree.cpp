@@ -98,9 +98,10 @@ CurveTree<kAxes>::CurveTree(Buffer<TreeCurve<kAxes>> curves, const JoinJob& job,
 
   const bool has_capsules = is_one_sided(view_.options);
   const size_t key_points = has_capsules || view_.options.measure == Measure::kFrechet ? kKeyPoints : 2;
+  PartWatch preparing(call, 0, 0);
   for (int level = 0; level <= depth; ++level) {
     const uint32_t first = uint32_t{1} << level;
-    parallel_for(call, first, 1 + first / 256, [&](Range range, int /*worker*/, Pulse& pulse) {
+    parallel_for(preparing.call, first, 1 + first / 256, [&](Range range, int /*worker*/, Pulse& pulse) {
       for (auto node = static_cast<uint32_t>(first + range.begin); node < first + range.end; ++node) {
         const Range own = view_.curves_of(node, level);
         const std::span<TreeCurve<kAxes>> members(&curves_[own.begin], own.size());

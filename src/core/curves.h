@@ -20,6 +20,8 @@ struct Curves {
   std::span<const uint64_t> curve_starts;  // into part_starts; from 0, and one more than there are curves
   uint64_t steps = 1;
 
+  [[nodiscard]] static int axes() { return 2; }
+  [[nodiscard]] std::span<const double> coordinates(int axis) const { return axis == 0 ? x : y; }
   [[nodiscard]] uint64_t size() const { return curve_starts.size() - 1; }
   [[nodiscard]] uint64_t part_count(uint64_t curve) const {
     return curve_starts[curve + 1] - curve_starts[curve];
