@@ -16,16 +16,18 @@ void prefer_huge_pages(void* block, size_t bytes) {
   madvise(static_cast<char*>(block) - into_page, bytes + into_page, MADV_HUGEPAGE);
 }
 
-void* grow_block(void* block, size_t old_bytes, size_t new_bytes, Budget& budget) {
-  budget.take(new_bytes - old_bytes);
-  void* grown = std::realloc(block, new_bytes);
-  if (grown == nullptr) {
-    budget.give_back(new_bytes - old_bytes);
+void* resize_block(void* block, size_t old_bytes, size_t new_bytes, Budget& budget) {
+  const size_t growth = new_bytes - std::min(old_bytes, new_bytes);
+  budget.take(growth);
+  void* resized = std::realloc(block, new_bytes);
+  if (resized == nullptr) {
+    budget.give_back(growth);
     throw std::bad_alloc();
   }
+  budget.give_back(old_bytes + growth - new_bytes);
   // Advice on only a part of the mapping would split it, and the next realloc() would have to copy.
-  prefer_huge_pages(grown, malloc_usable_size(grown));
-  return grown;
+  prefer_huge_pages(resized, malloc_usable_size(resized));
+  return resized;
 }
 
 }  // namespace vs

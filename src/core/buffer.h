@@ -14,8 +14,8 @@ namespace vs {
 // Asks for huge pages under a large block: they make its first touch and its release several times cheaper.
 void prefer_huge_pages(void* block, size_t bytes);
 
-// realloc() that charges the growth to a budget. A failure leaves the block and the budget as they were.
-void* grow_block(void* block, size_t old_bytes, size_t new_bytes, Budget& budget);
+// realloc() that charges the change to a budget. A failure leaves the block and the budget as they were.
+void* resize_block(void* block, size_t old_bytes, size_t new_bytes, Budget& budget);
 
 // A growing array that counts against a budget. Unlike std::vector it leaves new elements uninitialised,
 // and a large one grows by remapping, so it never needs its memory twice.
@@ -52,6 +52,12 @@ class Buffer {
   }
   void clear() { size_ = 0; }
 
+  // Gives back the room beyond the first `size` elements, of which there must be some.
+  void shrink(size_t size) {
+    data_ = static_cast<T*>(resize_block(data_, capacity_ * sizeof(T), size * sizeof(T), *budget_));
+    size_ = capacity_ = size;
+  }
+
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
   T* data() { return data_; }
@@ -70,7 +76,7 @@ class Buffer {
     // Spare room shrinks as the budget runs out, so that it cannot crowd out what a call really needs.
     const size_t spare = std::min(capacity_ / 2, budget_->available() / sizeof(T) / 16);
     const size_t capacity = std::max(size, capacity_ + spare);
-    data_ = static_cast<T*>(grow_block(data_, capacity_ * sizeof(T), capacity * sizeof(T), *budget_));
+    data_ = static_cast<T*>(resize_block(data_, capacity_ * sizeof(T), capacity * sizeof(T), *budget_));
     capacity_ = capacity;
   }
 

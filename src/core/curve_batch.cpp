@@ -96,12 +96,31 @@ void CurveBatch::reset(uint64_t steps) {
   curve_starts_.push_back(0);
 }
 
+void CurveBatch::truncate(uint64_t count) {
+  const uint64_t parts = curve_starts_[count];
+  const uint64_t end = part_starts_[parts];
+  constexpr uint64_t kOutsize = 256;
+  const bool was_outsize = count + 1 >= size() && x_.size() - end > kOutsize;
+  curve_starts_.resize(count + 1);
+  part_starts_.resize(parts + 1);
+  resize_samples(end);
+  pad_end();
+  if (!was_outsize) return;
+  x_.shrink(x_.size());
+  y_.shrink(y_.size());
+  part_starts_.shrink(part_starts_.size());
+}
+
+void CurveBatch::pad_end() {
+  std::fill_n(x_.end() - Curves::kPadding, Curves::kPadding, 0.0);
+  std::fill_n(y_.end() - Curves::kPadding, Curves::kPadding, 0.0);
+}
+
 void CurveBatch::add(const SerializedGeometry& geometry, Pulse& pulse) {
   Appender appender(*this, pulse);
   geometry.read(appender);
   if (steps_ > 1) densify_last(curve_starts_.back(), pulse);
-  std::fill_n(x_.end() - Curves::kPadding, Curves::kPadding, 0.0);
-  std::fill_n(y_.end() - Curves::kPadding, Curves::kPadding, 0.0);
+  pad_end();
   curve_starts_.push_back(part_starts_.size() - 1);
 }
 

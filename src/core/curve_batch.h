@@ -17,8 +17,12 @@ class CurveBatch {
  public:
   explicit CurveBatch(Budget& budget, uint64_t steps = 1);
 
-  // Empties the batch and keeps its memory. The only thing to do with a batch after an exception.
+  // Empties the batch and keeps its memory.
   void reset(uint64_t steps);
+
+  // Keeps the first curves, and frees what one large one after them took. Both of these mend a batch after an
+  // exception.
+  void truncate(uint64_t count);
 
   // Strokes, checks and densifies. Throws BadValue.
   void add(const SerializedGeometry& geometry, Pulse& pulse);
@@ -36,6 +40,7 @@ class CurveBatch {
   class Appender;
 
   void densify_last(uint64_t first_part, Pulse& pulse);
+  void pad_end();
   void resize_samples(uint64_t end);
 
   Buffer<double> x_;

@@ -1,8 +1,8 @@
-// Curves as the values of a join.
+#include "pg/curve_joins.h"
+
 #include "core/curve_batch.h"
 #include "pg/curve_options.h"
 #include "pg/detoasted.h"
-#include "pg/join_kind.h"
 #include "pg/srid_check.h"
 #include "pg/types.h"
 
@@ -11,8 +11,7 @@ namespace {
 
 class CurveValues final : public ValueBatch {
  public:
-  CurveValues(Budget& budget, uint64_t steps, SridCheck& srids)
-      : curves_(budget, steps), steps_(steps), srids_(srids) {}
+  CurveValues(Budget& budget, uint64_t steps, SridCheck& srids) : curves_(budget, steps), srids_(srids) {}
 
   bool add(Datum value, Pulse& pulse) override {
     const Detoasted stored(value);
@@ -23,13 +22,12 @@ class CurveValues final : public ValueBatch {
     return true;
   }
 
-  void clear() override { curves_.reset(steps_); }
+  void truncate(uint64_t count) override { curves_.truncate(count); }
   [[nodiscard]] JoinValues view() const override { return curves_.view(); }
   [[nodiscard]] size_t working_bytes() const override { return curves_.working_bytes(); }
 
  private:
   CurveBatch curves_;
-  const uint64_t steps_;
   SridCheck& srids_;
 };
 
@@ -55,11 +53,16 @@ class CurveKind final : public JoinKind {
 template <Measure kMeasure>
 std::unique_ptr<JoinKind> make_kind(const Arguments& args, int first_option, Oid value_type,
                                     JoinRequest& /*request*/) {
-  if (!is_postgis_type(value_type, "geometry")) refuse_value_type(args, value_type, "geometry");
-  return std::make_unique<CurveKind>(args.function(), read_curve_options(args, first_option, kMeasure));
+  return make_curve_kind(kMeasure, args, first_option, value_type);
 }
 
 }  // namespace
+
+std::unique_ptr<JoinKind> make_curve_kind(Measure measure, const Arguments& args, int first_option,
+                                          Oid value_type) {
+  if (!is_postgis_type(value_type, "geometry")) refuse_value_type(args, value_type, "geometry");
+  return std::make_unique<CurveKind>(args.function(), read_curve_options(args, first_option, measure));
+}
 
 VS_JOIN(vs_hausdorff_join, "VS_HausdorffJoin", make_kind<Measure::kHausdorff>)
 VS_JOIN(vs_frechet_join, "VS_FrechetJoin", make_kind<Measure::kFrechet>)

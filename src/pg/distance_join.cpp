@@ -1,6 +1,6 @@
-// VS_DistanceJoin: the join of points.
+#include "pg/distance_join.h"
+
 #include "core/globe_join.h"
-#include "pg/join_kind.h"
 #include "pg/point_reader.h"
 #include "pg/types.h"
 
@@ -16,7 +16,7 @@ class PointBatch final : public ValueBatch {
   PointBatch(PointReader& reader, Budget& budget) : reader_(reader), coordinates_(budget) {}
 
   bool add(Datum value, Pulse& /*pulse*/) override { return reader_.read(value, coordinates_); }
-  void clear() override { coordinates_.clear(); }
+  void truncate(uint64_t count) override { coordinates_.resize(count * reader_.points({}).dimensions); }
   [[nodiscard]] JoinValues view() const override { return reader_.points(coordinates_); }
 
   // Beside the coordinates: positions on the globe, and an engine's copy with its sort keys.
@@ -53,15 +53,19 @@ PointType point_type(const Arguments& args, Oid type) {
   refuse_value_type(args, type, "points as geometry, geography or float8[]");
 }
 
-std::unique_ptr<JoinKind> make_point_kind(const Arguments& args, int first_option, Oid value_type,
-                                          JoinRequest& request) {
+std::unique_ptr<JoinKind> make_kind(const Arguments& args, int first_option, Oid value_type,
+                                    JoinRequest& request) {
   request.exclude_coincident = args.boolean(first_option, "exclude_coincident");
-  return std::make_unique<PointKind>(
-      args.function(), read_space_options(args, first_option + 1, point_type(args, value_type)));
+  return make_point_kind(args.function(),
+                         read_space_options(args, first_option + 1, point_type(args, value_type)));
 }
 
 }  // namespace
 
-VS_JOIN(vs_distance_join, "VS_DistanceJoin", make_point_kind)
+std::unique_ptr<JoinKind> make_point_kind(const char* function, const SpaceOptions& options) {
+  return std::make_unique<PointKind>(function, options);
+}
+
+VS_JOIN(vs_distance_join, "VS_DistanceJoin", make_kind)
 
 }  // namespace vs::pg

@@ -31,7 +31,9 @@ class ValueBatch {
 
   // False, with nothing added, for a value that is EMPTY. Throws BadValue.
   virtual bool add(Datum value, Pulse& pulse) = 0;
-  virtual void clear() = 0;
+
+  // Keeps the first values, also after an exception.
+  virtual void truncate(uint64_t count) = 0;
 
   [[nodiscard]] virtual JoinValues view() const = 0;
 

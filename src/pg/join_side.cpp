@@ -28,7 +28,7 @@ bool JoinSide::gather_batch(uint64_t rows, size_t bytes) {
   const Stopwatch stopwatch(sql_.summary().gathering);
   most_rows_ = rows;
   most_bytes_ = bytes;
-  values_->clear();
+  values_->truncate(0);
   ids_.clear();
   if (groups_) groups_->clear();
   if (has_more_) has_more_ = source_.read(*this);

@@ -1,4 +1,5 @@
 // What the server looks for when it loads the library.
+#include "pg/node_plan.h"
 #include "pg/server.h"
 #include "pg/settings.h"
 
@@ -7,5 +8,8 @@ extern "C" {
 PG_MODULE_MAGIC;
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the server's name for it
-VS_EXPORT void _PG_init() { vs::pg::define_settings(); }
+VS_EXPORT void _PG_init() {
+  vs::pg::define_settings();
+  vs::pg::install_node_planning();
+}
 }

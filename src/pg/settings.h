@@ -11,6 +11,7 @@ struct Settings {
   int engine = 0;  // an EngineChoice
   int max_threads = 0;
   int work_mem_kb = 0;
+  bool enable_join = true;
   int progress_interval_ms = 0;
   int gpu_device = 0;
   int gpu_memory_kb = 0;      // 0 is half of the card

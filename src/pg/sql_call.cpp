@@ -56,18 +56,22 @@ Engine& chosen_engine() {
   return engine;
 }
 
-size_t piece_bytes() {
-  constexpr int kLargestKb = 128 << 10;
-  int kb = std::min(settings().work_mem_kb / 4, kLargestKb);
-  if (settings().gpu_memory_kb > 0 && settings().engine != static_cast<int>(EngineChoice::kCpu)) {
-    kb = std::min(kb, settings().gpu_memory_kb / 4);
-  }
-  return static_cast<size_t>(kb) * 1024;
+size_t piece_bytes() { return within_gpu_memory(std::min(allowance_among(1).bytes / 4, size_t{128} << 20)); }
+
+size_t within_gpu_memory(size_t bytes) {
+  if (settings().gpu_memory_kb == 0 || settings().engine == static_cast<int>(EngineChoice::kCpu))
+    return bytes;
+  return std::min(bytes, static_cast<size_t>(settings().gpu_memory_kb) * 1024 / 4);
 }
 
-SqlCall::SqlCall(const char* function)
-    : memory_(static_cast<size_t>(settings().work_mem_kb) * 1024),
-      call_{memory_, *this, summary_.engine, IsParallelWorker() ? 1 : settings().max_threads} {
+Allowance allowance_among(int processes) {
+  constexpr size_t kLeastWorkable = size_t{256} << 10;
+  return {std::max(static_cast<size_t>(settings().work_mem_kb) * 1024 / processes, kLeastWorkable),
+          IsParallelWorker() ? 1 : settings().max_threads};
+}
+
+SqlCall::SqlCall(const char* function, Allowance allowance)
+    : memory_(allowance.bytes), call_{memory_, *this, summary_.engine, allowance.threads} {
   summary_.function = function;
 }
 

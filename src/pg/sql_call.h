@@ -32,11 +32,22 @@ Engine& chosen_engine();
 // card.
 size_t piece_bytes();
 
+// As many of these bytes as an input may take and still fit on the card.
+size_t within_gpu_memory(size_t bytes);
+
+struct Allowance {
+  size_t bytes;
+  int threads;
+};
+
+// What the settings give a call, if that many processes share the memory.
+Allowance allowance_among(int processes);
+
 // One call of an SQL function as the engines see it: the settings' memory and threads, and a watch that
 // takes the server's interrupts and sends progress notices.
 class SqlCall final : public Watch {
  public:
-  explicit SqlCall(const char* function);
+  explicit SqlCall(const char* function, Allowance allowance = allowance_among(1));
 
   [[nodiscard]] const Call& call() const { return call_; }
   Budget& memory() { return memory_; }

@@ -1,0 +1,316 @@
+"""VibeSpatialJoin gives the rows of the usual plan, whatever the query around it."""
+
+from __future__ import annotations
+
+import json
+import random
+from collections.abc import Iterator
+
+import pytest
+
+from psql import Connection, SqlError, wait_until_running
+
+NODE = "VibeSpatialJoin"
+
+# Whole coordinates put many pairs exactly on the distance. Some rows are NULL or EMPTY.
+TABLES = """
+SELECT setseed(0.25);
+CREATE SCHEMA node;
+SET search_path = node, public;
+CREATE TABLE spots AS
+SELECT id, id % 7 AS kind, repeat(md5(id::text), id % 4) AS label, (id % 5 * 1.5)::numeric AS price,
+       (CASE WHEN id % 97 = 0 THEN NULL WHEN id % 89 = 0 THEN 'POINT EMPTY' ELSE ST_Point(x, y) END)::geometry(Point) AS geom,
+       (CASE WHEN id % 83 <> 0 THEN ST_MakePoint(x, y, id % 9) END)::geometry(PointZ) AS solid
+FROM (SELECT id, floor(random() * 80) AS x, floor(random() * 80) AS y FROM generate_series(1, 220) id) s;
+CREATE TABLE trips AS
+SELECT id, id % 7 AS kind, repeat(md5(id::text), id % 4) AS label, (id % 5 * 1.5)::numeric AS price, geom,
+       ST_SetSRID(ST_Scale(geom, 1e-5, 1e-5), 4326)::geography AS geog
+FROM (SELECT id, CASE WHEN id % 53 = 0 THEN NULL WHEN id % 47 = 0 THEN 'LINESTRING EMPTY' ELSE
+        (SELECT ST_MakeLine(ST_Point(id % 31 * 9 + 3 * i + floor(random() * 4), id % 31 * i % 7 + floor(random() * 4))
+                            ORDER BY CASE WHEN id % 5 = 0 THEN -i ELSE i END)
+         FROM generate_series(1, 3 + id % 6) i) END AS geom
+      FROM generate_series(1, 150) id) s;
+DO $$ DECLARE name text; BEGIN FOREACH name IN ARRAY '{spots,trips}'::text[] LOOP
+    EXECUTE format($f$
+        CREATE TABLE %1$s_parts (LIKE %1$s) PARTITION BY HASH (id);
+        CREATE TABLE %1$s_even PARTITION OF %1$s_parts FOR VALUES WITH (modulus 2, remainder 0);
+        CREATE TABLE %1$s_odd PARTITION OF %1$s_parts FOR VALUES WITH (modulus 2, remainder 1);
+        INSERT INTO %1$s_parts SELECT * FROM %1$s;
+        CREATE TABLE %1$s_wide AS SELECT * FROM %1$s;
+        ALTER TABLE %1$s_wide ALTER label SET STORAGE plain;
+        UPDATE %1$s_wide SET label = repeat(md5(id::text), 180);
+        CREATE VIEW %1$s_view WITH (security_barrier) AS SELECT * FROM %1$s WHERE id %% 11 <> 0 $f$, name);
+END LOOP; END $$;
+CREATE FUNCTION costly(a int, b int) RETURNS bool LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 1e5
+AS 'BEGIN RETURN (a + b) % 3 > 0; END';
+CREATE TABLE many AS
+SELECT id, ST_Point(random() * 1e4, random() * 1e4)::geometry(Point) AS geom FROM generate_series(1, 30000) id;
+CREATE INDEX ON many USING gist (geom);
+CREATE INDEX ON many (id);
+ANALYZE;
+"""
+
+PARALLEL = """SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0; SET min_parallel_table_scan_size = 0;
+              SET max_parallel_workers_per_gather = 2"""
+
+
+@pytest.fixture(scope="module")
+def _tables(database: str) -> Iterator[None]:
+    with Connection(database) as sql:
+        sql.run(TABLES)
+        yield
+        sql.run("DROP SCHEMA node CASCADE")
+
+
+@pytest.fixture(autouse=True)
+def _search_path(_tables: None, sql: Connection) -> None:
+    sql.run("SET search_path = node, public; SET max_parallel_workers_per_gather = 0")
+
+
+def nodes(sql: Connection, query: str, options: str = "COSTS off") -> list[dict]:
+    def walk(plan: dict) -> Iterator[dict]:
+        if plan.get("Custom Plan Provider") == NODE:
+            yield plan
+        for child in plan.get("Plans", []):
+            yield from walk(child)
+
+    return list(walk(json.loads(sql.run(f"EXPLAIN (FORMAT json, {options}) {query}"))[0]["Plan"]))
+
+
+def usual_rows(sql: Connection, query: str) -> list[str]:
+    sql.run("SET vibespatial.enable_join = off")
+    try:
+        assert not nodes(sql, query)
+        return sorted(sql.run(query).splitlines())
+    finally:
+        sql.run("RESET vibespatial.enable_join")
+
+
+def check(sql: Connection, query: str) -> list[str]:
+    assert nodes(sql, query), query
+    rows = sorted(sql.run(query).splitlines())
+    assert rows == usual_rows(sql, query), query
+    return rows
+
+
+def random_predicate(rng: random.Random, distance: str) -> tuple[str, str]:
+    """A table, and a condition on its rows a and b."""
+    x, y = rng.sample("ab", 2)
+    if rng.random() < 0.4:
+        function, column = rng.choice([("ST_DWithin", "geom"), ("ST_3DDWithin", "solid")])
+        return "spots", f"{function}({x}.{column}, {y}.{column}, {distance})"
+    column = rng.choice(["geom"])
+    densify = rng.choice([1, 1, 0.5])
+    first, second = rng.choice(["true", "false"]), rng.choice(["true", "false"])
+    if rng.random() < 0.5:
+        return "trips", f"VS_HausdorffWithin({x}.{column}, {y}.{column}, {distance}, {densify}, {first}, {second})"
+    partial = rng.choice(["none", "ANY", "prefix"])
+    return "trips", f"VS_FrechetWithin({x}.{column}, {y}.{column}, {distance}, {densify}, {first}, '{partial}')"
+
+
+SIDES = ["{}", "{}_parts", "{}_wide", "{}_view", "(SELECT * FROM {} WHERE kind <> 3 ORDER BY id DESC OFFSET 2)"]
+CONDITIONS = [
+    "true",
+    "a.id < b.id",
+    "a.price + b.price > 3 AND a.label <> b.label",
+    "(a.kind = 1 OR b.kind > 2)",
+    "a.kind + b.kind IN (SELECT id FROM many WHERE id < 9)",
+    "costly(a.id, b.id)",
+]
+SHAPES = [
+    "SELECT a.id, b.id, md5(a.label || b.label), b.price FROM {a} a JOIN {b} b ON {on}",
+    "SELECT a.kind, count(*), sum(b.id) FROM {a} a, {b} b WHERE {on} GROUP BY 1",
+    "SELECT md5(a::text), ST_AsText(b.geom) FROM {a} a JOIN {b} b ON {on}",
+    "SELECT m.id, s.one, s.other FROM many m LEFT JOIN (SELECT a.id AS key, 1 AS one, coalesce(a.id, b.id) AS other"
+    " FROM {a} a JOIN {b} b ON {on}) s ON s.other = m.id WHERE m.id < 300",
+    "WITH pairs AS MATERIALIZED (SELECT a.id, b.id AS other FROM {a} a JOIN {b} b ON {on})"
+    " SELECT pairs.*, ST_X(m.geom) FROM pairs JOIN many m ON m.id = pairs.other",
+]
+
+
+@pytest.mark.parametrize("settings", ["", "SET vibespatial.work_mem = '1MB'", PARALLEL], ids=["plain", "tiny_memory", "parallel"])
+def test_random_queries_give_the_usual_rows(sql: Connection, engine: str, settings: str) -> None:
+    rng = random.Random(f"{engine} {settings}")
+    sql.run(settings)
+    rows = 0
+    for _ in range(10):
+        table, predicate = random_predicate(rng, rng.choice(["0", "3", "5", "(SELECT 4.5)"]))
+        a, b = (rng.choice(SIDES).format(table) for _ in "ab")
+        rows += len(check(sql, rng.choice(SHAPES).format(a=a, b=b, on=f"{predicate} AND {rng.choice(CONDITIONS)}")))
+    assert rows > 500
+
+
+def test_explain_analyze_shows_the_work(sql: Connection, engine: str) -> None:
+    query = "SELECT * FROM spots a JOIN spots b ON ST_DWithin(a.geom, b.geom, 4.5) AND a.id < b.id"
+    [node] = nodes(sql, query, "ANALYZE, VERBOSE")
+    pairs = int(usual_rows(sql, "SELECT count(*) FROM spots a, spots b WHERE ST_DWithin(a.geom, b.geom, 4.5)")[0])
+    assert (node["Engine"], node["Candidates"], node["Inner Blocks"]) == (engine, pairs, 1)
+    assert node["Actual Rows"] + node["Rows Removed by Filter"] == pairs
+    assert node["Batches"] > 1
+    assert node["Peak Memory"] > 0
+    assert "st_dwithin" in node["Join Cond"]
+
+
+def test_a_large_inner_side_goes_through_in_blocks(sql: Connection, engine: str) -> None:
+    sql.run("SET vibespatial.work_mem = '1MB'")
+    # The outer side would give other rows if it were run again.
+    sql.run("CREATE TEMP SEQUENCE counter")
+    query = """SELECT count(*), sum(a.n % 30000), sum(b.id)
+               FROM (SELECT geom, nextval('counter') AS n FROM many OFFSET 0) a JOIN many b ON ST_DWithin(a.geom, b.geom, 30)"""
+    [node] = nodes(sql, query, "ANALYZE")
+    assert node["Inner Blocks"] > 3
+    assert node["Peak Memory"] <= 1024
+    assert sql.run("SELECT currval('counter')") == "30000"
+    check(sql, query)
+
+
+def test_parallel_workers_share_the_memory_and_report_their_work(sql: Connection) -> None:
+    sql.run(f"{PARALLEL}; SET vibespatial.work_mem = '3MB'; SET vibespatial.max_threads = 1")
+    query = "SELECT count(*) FROM many a JOIN many b ON ST_DWithin(a.geom, b.geom, 30)"
+    [node] = nodes(sql, query, "ANALYZE")
+    assert node["Parallel Aware"]
+    assert node["Peak Memory"] <= 1024
+    assert [str(node["Candidates"])] == check(sql, query)
+
+
+@pytest.mark.parametrize("mode", ["force_generic_plan", "force_custom_plan"])
+def test_the_distance_may_be_a_parameter(sql: Connection, mode: str) -> None:
+    query = "SELECT a.id, b.id FROM trips a JOIN trips b ON VS_FrechetWithin(a.geom, b.geom, {}) AND a.id < b.id"
+    sql.run(f"SET plan_cache_mode = {mode}; PREPARE near(int) AS {query.format('$1')}")
+    assert nodes(sql, "EXECUTE near(4)")
+    for distance in ["4", "0", "NULL", "9"]:
+        assert sorted(sql.run(f"EXECUTE near({distance})").splitlines()) == usual_rows(sql, query.format(distance))
+
+
+def test_cursors_fetch_in_pieces_and_backwards(sql: Connection, engine: str) -> None:
+    query = "SELECT a.id, b.id FROM spots a JOIN spots b ON ST_DWithin(a.geom, b.geom, 5)"
+    sql.run("BEGIN")
+    assert nodes(sql, f"DECLARE c SCROLL CURSOR FOR {query}")
+    sql.run(f"DECLARE c SCROLL CURSOR FOR {query}; DECLARE other CURSOR FOR {query}")
+    first = sql.run("FETCH 7 FROM c").splitlines()
+    sql.run("FETCH 100 FROM other")
+    assert sql.run("FETCH BACKWARD 3 FROM c").splitlines() == first[-2:2:-1]
+    rest = sql.run("MOVE 3 FROM c; FETCH ALL FROM c").splitlines()
+    sql.run("COMMIT")
+    assert sorted(first + rest) == usual_rows(sql, query)
+
+
+@pytest.mark.parametrize("memory", ["1MB", "1GB"])
+@pytest.mark.parametrize(
+    "on",
+    [
+        "ST_DWithin(a.geom, b.geom, n)",
+        "ST_DWithin(a.geom, b.geom, 5) AND a.kind <> n",
+        "ST_DWithin(a.geom, b.geom, 5) AND b.kind <> n",
+        "ST_DWithin(a.geom, b.geom, 5) AND a.id + b.id > 100 * n",
+        "ST_DWithin(a.geom, b.geom, 5) AND n <> 2",
+    ],
+)
+def test_rescans_follow_their_parameters(sql: Connection, on: str, memory: str) -> None:
+    sql.run(f"SET vibespatial.work_mem = '{memory}'")
+    query = f"SELECT n, (SELECT sum(a.id * length(a.label || b.label)) FROM spots_wide a JOIN spots_wide b ON {on}) FROM generate_series(1, 3) n"
+    assert sql.run(query).splitlines() == usual_rows(sql, query)
+    # Before 17 the server offers no hook to a join that has a condition on neither side.
+    assert nodes(sql, query) or "n <> 2" in on
+
+
+ODD_POINTS = ["POINT(NaN 1)", "POINT(NaN NaN)", "POINT(1e200 0)", "POINT(1e200 3)", "POINT(-1e308 1e308)", "POINT(1e150 1)", "POINT(1e-200 0)", "POINT(0 0)", "POINT(0.8 1.5)"]
+
+
+@pytest.mark.parametrize("distance", ["0", "1.7", "5", "1e39", "'Infinity'", "'NaN'"])
+def test_postgis_keeps_its_results_for_odd_points(sql: Connection, distance: str) -> None:
+    sql.run(f"""CREATE TEMP TABLE odd AS SELECT id, geom FROM spots WHERE id < 120 UNION ALL
+                SELECT -n, g::geometry(Point) FROM unnest(ARRAY{ODD_POINTS}) WITH ORDINALITY u(g, n) UNION ALL
+                SELECT 0, ST_Point('Infinity', 0)::geometry(Point); ANALYZE odd""")
+    query = f"SELECT a.id, b.id FROM odd a JOIN odd b ON ST_DWithin(a.geom, b.geom, {distance})"
+    assert sorted(sql.run(query).splitlines()) == usual_rows(sql, query)
+    # With every pair a match there is nothing to gain, and the planner may know it.
+    assert nodes(sql, query) or distance not in ("0", "1.7", "5")
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        "'LINESTRING(0 0,NaN 1)'",
+        "'SRID=3857;LINESTRING(0 0,1 1)'",
+        "'POLYHEDRALSURFACE(((0 0 0,6 0 0,0 6 0,0 0 0)))'",
+        "ST_Segmentize('LINESTRING(0 0,1 0)'::geometry, 1e-5)",
+    ],
+)
+@pytest.mark.parametrize("place", [-1, 1000], ids=["first", "last"])
+def test_a_bad_row_fails_only_where_the_usual_plan_does(sql: Connection, bad: str, place: int) -> None:
+    sql.run(f"""SET vibespatial.work_mem = '1MB';
+                CREATE TEMP TABLE spoilt AS SELECT * FROM (SELECT id, geom FROM trips UNION ALL SELECT {place}, {bad}) s ORDER BY id;
+                ANALYZE spoilt""")
+    query = "SELECT a.id, b.id FROM spoilt a JOIN spoilt b ON VS_HausdorffWithin(a.geom, b.geom, 5)"
+    assert check(sql, f"{query} AND (a.id <> {place} AND b.id <> {place} OR a.id + b.id IS NULL)")
+    assert nodes(sql, query)
+    with pytest.raises(SqlError) as with_node:
+        sql.run(query)
+    with pytest.raises(SqlError) as usual:
+        usual_rows(sql, query)
+    assert with_node.value.sqlstate == usual.value.sqlstate
+
+
+def test_a_bad_option_fails_only_if_a_pair_reaches_it(sql: Connection) -> None:
+    query = "SELECT a.id FROM trips a JOIN trips b ON VS_FrechetWithin(a.geom, b.geom, 5, 7)"
+    assert check(sql, f"{query} AND a.id + b.id < 0") == []
+    with pytest.raises(SqlError, match="densify"):
+        sql.run(query)
+
+
+def test_expressions_are_joined_unless_other_conditions_could_shield_them(sql: Connection) -> None:
+    query = "SELECT a.id, b.id FROM trips a JOIN trips b ON VS_FrechetWithin(ST_Reverse(a.geom), b.geom, 5)"
+    assert check(sql, query)
+    assert not nodes(sql, f"{query} AND a.id < b.id")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT * FROM spots a LEFT JOIN spots b ON ST_DWithin(a.geom, b.geom, 5)",
+        "SELECT * FROM spots a WHERE EXISTS (SELECT FROM spots b WHERE ST_DWithin(a.geom, b.geom, 5))",
+        "SELECT * FROM spots a JOIN spots b ON ST_DWithin(a.geom, b.geom, 5) FOR UPDATE",
+        "UPDATE spots a SET kind = b.kind FROM spots b WHERE ST_DWithin(a.geom, b.geom, 5)",
+        "SELECT * FROM spots a JOIN spots b ON ST_DWithin(a.geom, b.geom, a.kind)",
+        "SELECT * FROM spots a JOIN spots b ON ST_DWithin(a.geom, b.geom, random())",
+        "SELECT * FROM spots a JOIN spots b ON ST_3DDWithin(a.geom, b.geom, 5)",
+        "SELECT * FROM trips a JOIN trips b ON ST_DWithin(a.geom, b.geom, 5)",
+        "SELECT * FROM many a JOIN many b ON ST_DWithin(a.geom, b.geom, 30) WHERE a.id = 5",
+        "SELECT * FROM many a JOIN many b ON ST_DWithin(a.geom, b.geom, 30) WHERE a.id < 50",
+        "SELECT * FROM many a JOIN many b ON ST_DWithin(a.geom, b.geom, 30) LIMIT 1",
+        "SELECT * FROM many a JOIN many b ON ST_DWithin(a.geom, b.geom, 30) ORDER BY a.id LIMIT 10",
+        "SELECT * FROM many a JOIN many b ON ST_DWithin(a.geom, b.geom, 30) WHERE a.id < 5 AND b.id < 5",
+    ],
+)
+def test_other_shapes_keep_their_usual_plan(sql: Connection, query: str) -> None:
+    assert not nodes(sql, query)
+
+
+@pytest.mark.parametrize("select, rest", [("count(*)", "LIMIT 1"), ("*", "ORDER BY a.id + b.id LIMIT 1")])
+def test_a_limit_that_needs_every_pair_does_not_deter_the_node(sql: Connection, select: str, rest: str) -> None:
+    assert nodes(sql, f"SELECT {select} FROM many a JOIN many b ON ST_DWithin(a.geom, b.geom, 30) {rest}")
+
+
+def test_row_security_and_column_privileges_hold(sql: Connection) -> None:
+    sql.run("""BEGIN; CREATE ROLE node_reader; GRANT USAGE ON SCHEMA node TO node_reader;
+               GRANT SELECT (id, geom) ON spots TO node_reader; ALTER TABLE spots ENABLE ROW LEVEL SECURITY;
+               CREATE POLICY odd ON spots USING (id % 2 = 1 OR id > 20); SET ROLE node_reader""")
+    query = "FROM spots a JOIN spots b ON ST_DWithin(a.geom, b.geom, 9)"
+    seen = {int(row) for row in check(sql, f"SELECT b.id {query}")}
+    assert {n for n in seen if n <= 20} == set(range(1, 20, 2))
+    with pytest.raises(SqlError, match="permission denied"):
+        sql.run(f"SELECT b.label {query}")
+    sql.run("ROLLBACK")
+
+
+def test_a_cancel_frees_everything(sql: Connection, observer: Connection, engine: str) -> None:
+    query = "SELECT count(*) FROM many a JOIN many b ON ST_DWithin(a.geom, b.geom, (SELECT 9000))"
+    assert nodes(sql, query)
+    sql.start(query)
+    wait_until_running(sql, observer)
+    observer.run(f"SELECT pg_cancel_backend({sql.pid})")
+    with pytest.raises(SqlError, match="57014"):
+        sql.finish()
+    assert sql.run("SELECT count(*) FROM pg_backend_memory_contexts WHERE name ILIKE '%vibespatial%'") == "0"
+    assert check(sql, "SELECT a.id FROM spots a JOIN spots b ON ST_DWithin(a.geom, b.geom, 5)")
