@@ -63,7 +63,9 @@ def _floor(a: Table, b: Table) -> str:
     return " UNION ALL ".join(f"SELECT sum(ST_NPoints(geom)) FROM {side.name}" for side in (a, b))
 
 
-def _self_join(name: str, table: Table, ours: str, key: str, body: str, every: int, **targets: float) -> Workload:
+def _self_join(
+    name: str, table: Table, ours: str, key: str, body: str, every: int, targets: dict[str, float]
+) -> Workload:
     """Compares each track's distances, in order."""
     part = f"SELECT id, {name}(id, geom) AS gaps FROM {table.name} WHERE id % {every} = 0 OFFSET 0"
     return Workload(
@@ -84,7 +86,7 @@ def _pairs(measure: str, table: Table, distance: float) -> str:
     return f"{_join(measure, table, table, str(distance))} WHERE a_id < b_id"
 
 
-def _within(measure: str, distance: float, key: str, test: str, **targets: float) -> Workload:
+def _within(measure: str, distance: float, key: str, test: str, targets: dict[str, float]) -> Workload:
     body = _WITHIN.format(
         measure=measure,
         table=TRACKS.name,
@@ -95,7 +97,7 @@ def _within(measure: str, distance: float, key: str, test: str, **targets: float
     )
     # A step that is prime to ten takes each place in a route's ten tracks equally often.
     ours = _pairs(measure, TRACKS, distance)
-    return _self_join(f"{measure.lower()}_join", TRACKS, ours, key, body, 3, **targets)
+    return _self_join(f"{measure.lower()}_join", TRACKS, ours, key, body, 3, targets)
 
 
 def _top_5(measure: str, table: Table) -> str:
@@ -104,7 +106,7 @@ def _top_5(measure: str, table: Table) -> str:
 
 def _five_nearest(name: str, table: Table, every: int) -> Workload:
     body = _FIVE_NEAREST.format(table=table.name)
-    return _self_join(name, table, _top_5("Frechet", table), _START, body, every)
+    return _self_join(name, table, _top_5("Frechet", table), _START, body, every, {})
 
 
 def _nearest_lines(lines: Table) -> str:
@@ -133,8 +135,8 @@ def _on_gpu(name: str, a: Table, b: Table, query: str, target: float | None = No
 
 
 AGAINST_POSTGIS = [
-    _within("Frechet", 60, _START, "ST_DWithin(ST_EndPoint(geom), ST_EndPoint(probe), {})", **{"3.3": 400}),
-    _within("Hausdorff", 30, _CORNER, "geom @ ST_Expand(probe, {0}) AND probe @ ST_Expand(geom, {0})"),
+    _within("Frechet", 60, _START, "ST_DWithin(ST_EndPoint(geom), ST_EndPoint(probe), {})", {"3.3": 400}),
+    _within("Hausdorff", 30, _CORNER, "geom @ ST_Expand(probe, {0}) AND probe @ ST_Expand(geom, {0})", {}),
     _five_nearest("frechet_top_5", TRACKS, every=11),
     _five_nearest("frechet_dense_top_5", DENSE, every=331),
     _nearest_line(ROADS, every=23),
