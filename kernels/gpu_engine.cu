@@ -3,6 +3,7 @@
 #include "kernels/curve_run.cuh"
 #include "kernels/curve_search.cuh"
 #include "kernels/gpu_engine.h"
+#include "kernels/hamming_search.cuh"
 #include "kernels/join_search.cuh"
 #include "kernels/point_count.cuh"
 #include "kernels/point_join.cuh"
@@ -57,11 +58,11 @@ std::unique_ptr<JoinSearch> make_search(const Values& /*b*/, const JoinJob& /*jo
 
 class CudaEngine final : public GpuEngine {
  public:
-  CudaEngine(const Device& device, size_t memory_limit)
+  CudaEngine(const Device& device, size_t memory_limit, TensorCores tensor_cores)
       : memory_(memory_limit, "vibespatial.gpu_memory"),
         card_{device.index, memory_,
               static_cast<uint64_t>(device.binary64_rate * kLaunchSeconds / kCostOfCell),
-              kWarpsInTurn * attribute(cudaDevAttrMultiProcessorCount, device.index)} {
+              kWarpsInTurn * attribute(cudaDevAttrMultiProcessorCount, device.index), tensor_cores} {
     cudaFuncAttributes unused{};
     cudaError_t status = cudaSetDevice(device.index);
     if (status == cudaSuccess) status = cudaFuncGetAttributes(&unused, do_nothing);
@@ -130,7 +131,7 @@ std::vector<Device> list_devices() {
   return devices;
 }
 
-std::unique_ptr<GpuEngine> open_gpu(int device, size_t memory_limit) {
+std::unique_ptr<GpuEngine> open_gpu(int device, size_t memory_limit, TensorCores tensor_cores) {
   const std::vector<Device> devices = list_devices();
   if (devices.front().index < 0) gpu::refuse_card(devices.front().problem);
   if (device < 0 || static_cast<size_t>(device) >= devices.size()) {
@@ -139,7 +140,8 @@ std::unique_ptr<GpuEngine> open_gpu(int device, size_t memory_limit) {
   }
   const Device& chosen = devices[device];
   if (!chosen.problem.empty()) gpu::refuse_card(chosen.problem);
-  return std::make_unique<gpu::CudaEngine>(chosen, memory_limit > 0 ? memory_limit : chosen.memory_bytes / 2);
+  return std::make_unique<gpu::CudaEngine>(chosen, memory_limit > 0 ? memory_limit : chosen.memory_bytes / 2,
+                                           tensor_cores);
 }
 
 }  // namespace vs

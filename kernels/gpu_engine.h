@@ -23,10 +23,14 @@ class GpuEngine : public Engine {
   [[nodiscard]] virtual bool is_healthy() noexcept = 0;
 };
 
+// Leaving them unused lets one card run the kernels of those that have none.
+enum class TensorCores { kWherePresent, kUnused };
+
 // Never empty.
 std::vector<Device> list_devices();
 
 // Throws Cause::kNoGpu with the reason as its detail. A limit of 0 means half of the card's memory.
-std::unique_ptr<GpuEngine> open_gpu(int device, size_t memory_limit);
+std::unique_ptr<GpuEngine> open_gpu(int device, size_t memory_limit,
+                                    TensorCores tensor_cores = TensorCores::kWherePresent);
 
 }  // namespace vs

@@ -10,7 +10,7 @@ std::vector<Device> list_devices() {
   return {none};
 }
 
-std::unique_ptr<GpuEngine> open_gpu(int /*device*/, size_t /*memory_limit*/) {
+std::unique_ptr<GpuEngine> open_gpu(int /*device*/, size_t /*memory_limit*/, TensorCores /*tensor_cores*/) {
   throw Error(Cause::kNoGpu, "no usable GPU", list_devices().front().problem);
 }
 

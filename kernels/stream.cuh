@@ -9,6 +9,7 @@
 
 #include "core/call.h"
 #include "core/error.h"
+#include "kernels/gpu_engine.h"
 #include "kernels/warp.cuh"
 
 namespace vs::gpu {
@@ -32,6 +33,7 @@ struct Card {
   uint64_t cells_in_launch;
   // Enough warps that all multiprocessors stay busy until nearly the end of a launch.
   uint32_t warps_to_fill = 8192;
+  TensorCores tensor_cores = TensorCores::kWherePresent;
 };
 
 class Stream {

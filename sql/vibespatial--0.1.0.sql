@@ -273,6 +273,104 @@ AS 'MODULE_PATHNAME', 'vs_neighbor_count_array' LANGUAGE c WINDOW IMMUTABLE PARA
 COMMENT ON FUNCTION VS_NeighborCount(float8[], float8, bigint, bool, text, int, float8[])
 IS 'the sum of the weights of the partition''s other rows within max_distance';
 
+-- Hamming matching. The public joins are inlined, so that the internal ones stream their rows.
+
+CREATE FUNCTION VS_HammingDistance(a bytea, b bytea) RETURNS int
+AS 'MODULE_PATHNAME', 'vs_hamming_distance_bytea' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 2;
+COMMENT ON FUNCTION VS_HammingDistance(bytea, bytea) IS 'the number of bits in which a and b differ';
+
+CREATE FUNCTION VS_HammingDistance(a bit varying, b bit varying) RETURNS int
+AS 'MODULE_PATHNAME', 'vs_hamming_distance_varbit' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 2;
+COMMENT ON FUNCTION VS_HammingDistance(bit varying, bit varying) IS 'the number of bits in which a and b differ';
+
+CREATE FUNCTION VS_HammingDistance(a bigint, b bigint) RETURNS int
+AS 'MODULE_PATHNAME', 'vs_hamming_distance_bigint' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 2;
+COMMENT ON FUNCTION VS_HammingDistance(bigint, bigint) IS 'the number of bits in which a and b differ';
+
+CREATE FUNCTION _vs_hamming_join(a_ids anyarray, a "any", b_ids anycompatiblearray, b "any", by_position bool,
+    max_distance float8, k bigint, exclude_same_id bool, ratio float8, cross_check bool)
+RETURNS TABLE (a_id anyelement, b_id anycompatible, distance float8, rank bigint)
+AS 'MODULE_PATHNAME', 'vs_hamming_join' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000 ROWS 10000;
+COMMENT ON FUNCTION _vs_hamming_join IS 'the rows of VS_HammingJoin';
+
+CREATE FUNCTION _vs_hamming_join_query(a_query text, b_query text, params text[], exclude_same_group bool,
+    max_distance float8, k bigint, exclude_same_id bool, ratio float8, cross_check bool)
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint, group_key text)
+AS 'MODULE_PATHNAME', 'vs_hamming_join_query' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000 ROWS 10000;
+COMMENT ON FUNCTION _vs_hamming_join_query IS 'the rows of VS_HammingJoinQuery';
+
+CREATE FUNCTION VS_HammingJoin(a_ids anyarray, a bytea[], b_ids anycompatiblearray, b bytea[],
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    ratio float8 = NULL, cross_check bool = false)
+RETURNS TABLE (a_id anyelement, b_id anycompatible, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 10000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_hamming_join(a_ids, a, b_ids, b, false,
+        max_distance, k, exclude_same_id, ratio, cross_check) AS r) matches $$;
+COMMENT ON FUNCTION VS_HammingJoin(anyarray, bytea[], anycompatiblearray, bytea[],
+    float8, bigint, bool, float8, bool)
+IS 'for each descriptor of a, the best of b, the k best, or those within max_distance';
+
+CREATE FUNCTION VS_HammingJoin(a bytea[], b bytea[],
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    ratio float8 = NULL, cross_check bool = false)
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 10000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_hamming_join(NULL::bigint[], a, NULL::bigint[], b, true,
+        max_distance, k, exclude_same_id, ratio, cross_check) AS r) matches $$;
+COMMENT ON FUNCTION VS_HammingJoin(bytea[], bytea[], float8, bigint, bool, float8, bool)
+IS 'for each descriptor of a, the best of b, the k best, or those within max_distance; ids are positions';
+
+CREATE FUNCTION VS_HammingJoin(a_ids anyarray, a bit varying[], b_ids anycompatiblearray, b bit varying[],
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    ratio float8 = NULL, cross_check bool = false)
+RETURNS TABLE (a_id anyelement, b_id anycompatible, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 10000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_hamming_join(a_ids, a, b_ids, b, false,
+        max_distance, k, exclude_same_id, ratio, cross_check) AS r) matches $$;
+COMMENT ON FUNCTION VS_HammingJoin(anyarray, bit varying[], anycompatiblearray, bit varying[],
+    float8, bigint, bool, float8, bool)
+IS 'for each descriptor of a, the best of b, the k best, or those within max_distance';
+
+CREATE FUNCTION VS_HammingJoin(a bit varying[], b bit varying[],
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    ratio float8 = NULL, cross_check bool = false)
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 10000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_hamming_join(NULL::bigint[], a, NULL::bigint[], b, true,
+        max_distance, k, exclude_same_id, ratio, cross_check) AS r) matches $$;
+COMMENT ON FUNCTION VS_HammingJoin(bit varying[], bit varying[], float8, bigint, bool, float8, bool)
+IS 'for each descriptor of a, the best of b, the k best, or those within max_distance; ids are positions';
+
+CREATE FUNCTION VS_HammingJoin(a_ids anyarray, a bigint[], b_ids anycompatiblearray, b bigint[],
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    ratio float8 = NULL, cross_check bool = false)
+RETURNS TABLE (a_id anyelement, b_id anycompatible, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 10000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_hamming_join(a_ids, a, b_ids, b, false,
+        max_distance, k, exclude_same_id, ratio, cross_check) AS r) matches $$;
+COMMENT ON FUNCTION VS_HammingJoin(anyarray, bigint[], anycompatiblearray, bigint[],
+    float8, bigint, bool, float8, bool)
+IS 'for each descriptor of a, the best of b, the k best, or those within max_distance';
+
+CREATE FUNCTION VS_HammingJoin(a bigint[], b bigint[],
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    ratio float8 = NULL, cross_check bool = false)
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 10000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_hamming_join(NULL::bigint[], a, NULL::bigint[], b, true,
+        max_distance, k, exclude_same_id, ratio, cross_check) AS r) matches $$;
+COMMENT ON FUNCTION VS_HammingJoin(bigint[], bigint[], float8, bigint, bool, float8, bool)
+IS 'for each descriptor of a, the best of b, the k best, or those within max_distance; ids are positions';
+
+CREATE FUNCTION VS_HammingJoinQuery(a_query text, b_query text,
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    ratio float8 = NULL, cross_check bool = false, params text[] = NULL, exclude_same_group bool = false)
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint, group_key text)
+LANGUAGE sql STABLE PARALLEL UNSAFE COST 10000 ROWS 10000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_hamming_join_query(a_query, b_query, params, exclude_same_group,
+        max_distance, k, exclude_same_id, ratio, cross_check) AS r) matches $$;
+COMMENT ON FUNCTION VS_HammingJoinQuery IS 'VS_HammingJoin of the rows of two queries: SELECT id, descriptor [, group]';
+
 -- State
 
 CREATE FUNCTION VS_Version() RETURNS text

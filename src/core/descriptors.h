@@ -13,6 +13,10 @@ struct Descriptors {
   uint32_t words_each = 1;
 
   [[nodiscard]] uint64_t size() const { return words.size() / words_each; }
+  [[nodiscard]] const uint64_t* at(uint64_t i) const { return words.data() + i * words_each; }
+  [[nodiscard]] Descriptors slice(uint64_t first, uint64_t count) const {
+    return {words.subspan(first * words_each, count * words_each), words_each};
+  }
 };
 
 // The measure of descriptors, which has no options.

@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "cpu/curve_run.h"
 #include "cpu/curve_search.h"
+#include "cpu/hamming_search.h"
 #include "cpu/join_search.h"
 #include "cpu/point_search.h"
 

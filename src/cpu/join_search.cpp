@@ -98,7 +98,7 @@ class CpuJoinRun final : public JoinRun {
       while (stretch.left.size() > 0 && has_room()) {
         const Range range{stretch.left.begin, std::min(stretch.left.end, stretch.left.begin + at_once)};
         finders_[worker]->find(probes_, range, stretch.matches, pulse);
-        stretch.left.begin = range.end;
+        stretch.left.begin = range.end - finders_[worker]->left_undone();
         pulse.set_share_done(0);
         pulse.spend(64);
       }

@@ -20,6 +20,10 @@ class JoinSearch {
 
     // Appends the matches of these probes, in their final order.
     virtual void find(const Probes& probes, Range range, Buffer<Match>& out, Pulse& pulse) = 0;
+
+    // The probes at the end of its range that the last find() put off, as their matches were too many to
+    // hold. Never all of them.
+    [[nodiscard]] virtual uint64_t left_undone() const { return 0; }
   };
 
   virtual ~JoinSearch() = default;
@@ -31,7 +35,7 @@ class JoinSearch {
   [[nodiscard]] virtual std::unique_ptr<Finder> make_finder() const = 0;
 
   // The most probes for one find(). All their matches are held at once, so more than one is for a search that
-  // gains by it and knows that they are few.
+  // gains by it and knows that they are few, or puts some off.
   [[nodiscard]] virtual uint64_t probes_at_once(const Probes& /*probes*/) const { return 1; }
 };
 

@@ -59,7 +59,9 @@ void choose_kind(const Arguments& args, int first, MakeJoinKind make_kind, Oid a
                  JoinInput& input) {
   input.request = read_request(args, first);
   input.kind = make_kind(args, first + 3, b_type, input.request);
-  if (a_type != b_type) refuse_unlike(args, "values", a_type, b_type, "Cast them to one type.");
+  const auto laid_out_as = [](Oid type) { return type == BITOID ? VARBITOID : type; };
+  if (laid_out_as(a_type) != laid_out_as(b_type))
+    refuse_unlike(args, "values", a_type, b_type, "Cast them to one type.");
   if (!input.request.max_distance && !input.request.k) {
     throw Error(Cause::kInvalidParameter, concat(args.function(), " needs max_distance or k"), {},
                 "Give max_distance for every pair within it, k for the nearest, or both.");

@@ -61,6 +61,7 @@ struct JoinRequest {
   std::optional<uint64_t> k;
   bool exclude_same_id = false;
   bool exclude_coincident = false;
+  bool cross_check = false;  // for descriptors, with k = 1
 };
 
 // `value_type` is that of both sides, with any domain taken off. It is not yet checked: see

@@ -17,11 +17,14 @@ JoinRows::JoinRows(JoinInput& input, SqlCall& sql)
   const Stopwatch stopwatch(sql.summary().in_engine);
   const JoinRules rules{input.request.max_distance.value_or(kInfinity<double>),
                         input.request.exclude_coincident, input.grouping};
-  run_ = input.kind->open(chosen_engine(), keys_->job(input.kind->measure(), rules), sql.call());
+  const JoinJob job = keys_->job(input.kind->measure(), rules);
+  run_ = input.kind->open(chosen_engine(), job, sql.call());
+  if (input.request.cross_check) cross_check_.emplace(chosen_engine(), job, input.a->columns(), sql.call());
 }
 
 std::optional<JoinRow> JoinRows::next() {
-  if (matches_.empty() && !fetch_matches()) return std::nullopt;
+  if (matches_.empty() && !(cross_check_ ? fetch_cross_checked(*cross_check_) : fetch_matches()))
+    return std::nullopt;
   const Match match = matches_.front();
   matches_ = matches_.subspan(1);
   // The ids of one probe's matches lie anywhere in memory.
@@ -29,8 +32,9 @@ std::optional<JoinRow> JoinRows::next() {
   if (matches_.size() > kLookAhead) b_.ids().prefetch(matches_[kLookAhead].b);
   rank_ = match.a == std::exchange(ranked_probe_, match.a) ? rank_ + 1 : 1;
   ++sql_.summary().result_rows;
-  const std::optional<Keys>& groups = a_.groups();
-  return JoinRow{a_.ids().datum(match.a), b_.ids().datum(match.b), match.distance, rank_,
+  const Keys& ids = cross_check_ ? cross_check_->rows().ids : a_.ids();
+  const std::optional<Keys>& groups = cross_check_ ? cross_check_->rows().groups : a_.groups();
+  return JoinRow{ids.datum(match.a), b_.ids().datum(match.b), match.distance, rank_,
                  groups ? groups->datum(match.a) : 0};
 }
 
@@ -44,7 +48,19 @@ bool JoinRows::fetch_matches() {
   return false;
 }
 
-// Batches grow from small, so that a LIMIT does not wait for much more than it asked for.
+// They all come at once, at the end of side a.
+bool JoinRows::fetch_cross_checked(CrossCheck& check) {
+  if (!probe_next_batch()) return false;
+  do {
+    const Stopwatch stopwatch(sql_.summary().in_engine);
+    check.add_batch(a_, probes_, *run_);
+  } while (probe_next_batch());
+  matches_ = check.finish();
+  return !matches_.empty();
+}
+
+// Batches grow from small, so that a LIMIT does not wait for much more than it asked for. A cross-check waits
+// for all of them anyway, and pays for each with a pass over side b.
 bool JoinRows::probe_next_batch() {
   constexpr uint64_t kFewestRows = 1 << 10;
   constexpr uint64_t kMostRows = 1 << 19;
@@ -53,7 +69,7 @@ bool JoinRows::probe_next_batch() {
   };
   const double before = share_read();
   sql_.begin_stage(before, before);
-  batch_rows_ = std::clamp(8 * batch_rows_, kFewestRows, kMostRows);
+  batch_rows_ = cross_check_ ? kMostRows : std::clamp(8 * batch_rows_, kFewestRows, kMostRows);
   const bool has_rows = a_.gather_batch(batch_rows_, std::min(piece_bytes(), sql_.memory().available() / 4));
   sql_.summary().a_rows = a_.rows_read();
   // Side a is still read to its end where nothing can match, so that its faults do not go unseen.
@@ -61,10 +77,9 @@ bool JoinRows::probe_next_batch() {
   if (!has_rows || !keys_) return has_rows;
 
   const Stopwatch stopwatch(sql_.summary().in_engine);
-  const Probes probes =
-      keys_->probes(a_, input_.request.k.value_or(kAllMatches), input_.request.exclude_same_id);
+  probes_ = keys_->probes(a_, input_.request.k.value_or(kAllMatches), input_.request.exclude_same_id);
   sql_.begin_stage(before, share_read());
-  run_->probe(probes);
+  run_->probe(probes_);
   rank_ = 0;
   return true;
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "pg/cross_check.h"
 #include "pg/join_keys.h"
 #include "pg/join_kind.h"
 #include "pg/join_side.h"
@@ -37,6 +38,7 @@ class JoinRows {
 
  private:
   bool fetch_matches();
+  bool fetch_cross_checked(CrossCheck& check);
   bool probe_next_batch();
 
   JoinInput& input_;
@@ -45,7 +47,9 @@ class JoinRows {
   JoinSide b_;
   std::optional<JoinKeys> keys_;
   std::unique_ptr<JoinRun> run_;  // none if side b has no rows that can match
+  std::optional<CrossCheck> cross_check_;
   uint64_t batch_rows_ = 0;
+  Probes probes_;
   bool is_probed_ = false;
   std::span<const Match> matches_;
   uint32_t ranked_probe_ = 0;

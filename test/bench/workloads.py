@@ -2,6 +2,7 @@
 
 import curve_join_workloads
 import curve_workloads
+import hamming_workloads
 import point_workloads
 from against_cpu import GpuWorkload
 from against_postgis import Workload
@@ -12,12 +13,14 @@ AGAINST_POSTGIS: list[Workload] = [
     *curve_workloads.AGAINST_POSTGIS,
     *curve_join_workloads.AGAINST_POSTGIS,
     *point_workloads.AGAINST_POSTGIS,
+    *hamming_workloads.AGAINST_POSTGIS,
 ]
 
 ON_THE_GPU: list[GpuWorkload | RowsWorkload] = [
     *curve_workloads.ON_THE_GPU,
     *curve_join_workloads.ON_THE_GPU,
     *point_workloads.ON_THE_GPU,
+    *hamming_workloads.ON_THE_GPU,
 ]
 
 SCALING: list[Scaling] = [*curve_join_workloads.SCALING]

@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "test/emulation/bit_mma.h"
 #include "test/emulation/warp_fibers.h"
 
 #define CUDART_VERSION 0
@@ -54,6 +55,7 @@ inline unsigned __ballot_sync(unsigned, bool condition) {
 
 inline void __syncwarp() { vs::emulation::exchange(0); }
 inline int __popc(unsigned bits) { return std::popcount(bits); }
+inline int __popcll(unsigned long long bits) { return std::popcount(bits); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 inline long long __double_as_longlong(double value) { return std::bit_cast<long long>(value); }
 inline double __longlong_as_double(long long bits) { return std::bit_cast<double>(bits); }
@@ -62,6 +64,11 @@ inline int __float_as_int(float value) { return std::bit_cast<int>(value); }
 
 template <class T>
 T __ldcg(const T* address) {
+  return *address;
+}
+
+template <class T>
+T __ldg(const T* address) {
   return *address;
 }
 
@@ -102,7 +109,9 @@ enum { cudaStreamNonBlocking, cudaMemcpyDefault, cudaHostRegisterDefault, cudaMe
 using cudaStream_t = struct EmulatedStream*;
 using cudaMemPool_t = struct EmulatedPool*;
 constexpr cudaStream_t cudaStreamPerThread = nullptr;
-struct cudaFuncAttributes {};
+struct cudaFuncAttributes {
+  int ptxVersion = 90, binaryVersion = 90;
+};
 
 struct cudaDeviceProp {
   const char* name;

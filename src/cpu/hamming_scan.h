@@ -1,0 +1,30 @@
+// The inner loop of a Hamming join on the CPU.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/parallel.h"
+
+namespace vs {
+
+// A tile holds word 0 of each of its rows, then word 1, and so on, so that each row has a lane to itself.
+constexpr uint64_t kTileRows = 32;
+constexpr size_t kTileAlignment = 64;
+
+struct DescriptorTiles {
+  const uint64_t* words;
+  uint32_t words_each;
+};
+
+struct NearTile {
+  uint64_t index;
+  uint32_t near_rows;  // a bit for each; none if there is no such tile
+  std::array<int64_t, kTileRows> distances;
+};
+
+// Finds the first of these tiles in which a row is nearer to the probe than `limit`.
+void find_near_tile(const DescriptorTiles& tiles, Range range, const uint64_t* probe, int64_t limit,
+                    NearTile& found);
+
+}  // namespace vs

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "cpu/join_search.h"
+
+namespace vs {
+
+std::unique_ptr<JoinSearch> make_search(const Descriptors& b, const JoinJob& job, const Call& call);
+
+}  // namespace vs

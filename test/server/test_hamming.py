@@ -1,0 +1,74 @@
+"""Hamming joins on real descriptors, on `auto`, and when they are stopped."""
+
+from __future__ import annotations
+
+import gzip
+
+import pytest
+
+from psql import Connection, wait_until_running
+from test_long_calls import QUERY_CANCELED, assert_stops
+from test_real_data import DATA
+
+ORB_TABLES = {
+    "orb_descriptors": "image text, id int, descr bytea, geom geometry",
+    "orb_expected": "left_id int, best_id int, best_dist int, second_id int, second_dist int, mutual_id int",
+}
+IMAGES = ", ".join(f"$$SELECT id, descr FROM orb_descriptors WHERE image = '{s}'$$" for s in ("left", "right"))
+
+
+def hashes(count: int) -> str:
+    return f"'SELECT n, hashint8extended(n, 1) FROM (SELECT generate_series(1, {count}) AS n) numbers'"
+
+
+@pytest.fixture(scope="module")
+def _orb(database: str, tmp_path_factory: pytest.TempPathFactory) -> None:
+    if not (DATA / "orb_expected.csv.gz").exists():
+        pytest.skip(f"no data in {DATA}; set VS_DATA")
+    csv = tmp_path_factory.mktemp("data") / "table.csv"
+    with Connection(database) as sql:
+        for table, columns in ORB_TABLES.items():
+            csv.write_bytes(gzip.decompress((DATA / f"{table}.csv.gz").read_bytes()))
+            sql.run(f"CREATE TABLE {table} ({columns});\n\\copy {table} FROM '{csv}' CSV HEADER")
+
+
+@pytest.mark.usefixtures("_orb")
+def test_two_images_match_as_in_opencv(sql: Connection, engine: str) -> None:
+    def check(options: str, rows_of_opencv: str, count: int) -> None:
+        ours = sql.run(f"SELECT a_id, b_id, distance FROM VS_HammingJoinQuery({IMAGES}, {options})")
+        assert sql.last_engine() == engine
+        assert sorted(ours.split()) == sorted(sql.run(rows_of_opencv).split())
+        assert len(ours.split()) == count
+
+    best = "SELECT left_id, best_id, best_dist FROM orb_expected"
+    distinct, mutual = "best_dist < 0.75 * second_dist", "mutual_id IS NOT NULL"
+    check("k => 2", f"{best} UNION ALL SELECT left_id, second_id, second_dist FROM orb_expected", 10_000)
+    check("ratio => 0.75", f"{best} WHERE {distinct}", 1304)
+    check("cross_check => true", f"{best} WHERE {mutual}", 2311)
+    check("ratio => 0.75, cross_check => true", f"{best} WHERE {distinct} AND {mutual}", 1218)
+
+
+@pytest.mark.parametrize("options", ["k => 3", "cross_check => true"])
+def test_cancel_stops_a_huge_join(sql: Connection, observer: Connection, engine: str, options: str) -> None:
+    sql.start(
+        f"SELECT count(*) FROM VS_HammingJoinQuery({hashes(10**9)}, {hashes(500_000)}, {options})"
+    )
+    wait_until_running(sql, observer)
+    observer.run(f"SELECT pg_cancel_backend({sql.pid})")
+    assert_stops(sql, QUERY_CANCELED)
+    assert sql.run("SELECT distance FROM VS_HammingJoin(ARRAY[0], ARRAY[7])") == "3"
+    assert sql.last_engine() == engine
+
+
+@pytest.mark.usefixtures("gpu")
+def test_auto_sends_only_a_large_join_to_the_gpu(sql: Connection) -> None:
+    def engine_for(rows: int) -> str:
+        join = f"VS_HammingJoinQuery({hashes(rows)}, {hashes(rows)})"
+        assert sql.run(f"SELECT count(*) FROM {join} WHERE a_id = b_id") == str(rows)
+        return sql.last_engine()
+
+    sql.run("SET vibespatial.max_threads = 1; SET vibespatial.engine = gpu")
+    assert engine_for(10) == "gpu"
+    sql.run("SET vibespatial.engine = auto")
+    assert engine_for(10) == "cpu"
+    assert engine_for(50_000) == "gpu"

@@ -1,0 +1,106 @@
+// Hamming joins on the CPU, against brute force.
+#include <gtest/gtest.h>
+
+#include "core/ratio_test.h"
+#include "cpu/cpu_engine.h"
+#include "test/support/forced_target.h"
+#include "test/support/hamming_joins.h"
+#include "test/support/stopping_watch.h"
+
+namespace vs::test {
+namespace {
+
+class HammingJoin : public testing::Test {
+ protected:
+  CpuEngine cpu_;
+};
+
+TEST_F(HammingJoin, EqualsBruteForceOnEveryTargetAndLength) {
+  // The search has one target more than this file is built for.
+  for (int64_t left = hwy::SupportedTargets() & (HWY_TARGETS | HWY_AVX3_DL); left != 0; left &= left - 1) {
+    const ForcedTarget forced(left & -left);
+    for (const uint32_t words : {1, 2, 3, 4, 8, 31, 32, 70}) {
+      EXPECT_EQ(HammingCase({9, 101, words}).differences_under_all_rules(cpu_), "")
+          << hwy::TargetName(left & -left) << ", " << words << " words";
+    }
+  }
+}
+
+TEST_F(HammingJoin, TakesTheLongestDescriptorsAndTheirOpposites) {
+  EXPECT_EQ(HammingCase({8, 70, kMaxDescriptorBits / 64}).differences_on(cpu_, {}), "");
+}
+
+TEST_F(HammingJoin, TakesASingleRow) {
+  EXPECT_EQ(HammingCase({20, 1}).differences_under_all_rules(cpu_), "");
+}
+
+TEST_F(HammingJoin, GivesTheSameOnSeveralThreadsAndBlocks) {
+  for (const uint32_t originals : {0, 3}) {
+    EXPECT_EQ(HammingCase({70, 1300, 4, originals}).differences_under_all_rules(cpu_, {.threads = 3}), "");
+  }
+}
+
+TEST_F(HammingJoin, KeepsManySmallGroupsApart) {
+  const HammingCase small_groups({.probes = 600, .rows = 900, .groups = 200});
+  EXPECT_EQ(small_groups.differences_on(cpu_, {{.grouping = Grouping::kWithin}, 2, true}), "");
+}
+
+TEST_F(HammingJoin, ListsAllPairsInFarLessMemoryThanTheyTake) {
+  constexpr size_t kProbes = 300;
+  constexpr size_t kRows = 1000;
+  const RunSettings tight{.work_mem = kProbes * kRows * sizeof(Match) / 16};
+  const HammingCase dense({kProbes, kRows});
+  EXPECT_EQ(dense.differences_on(cpu_, {}, tight), "");
+  EXPECT_EQ(dense.differences_on(cpu_, {{.grouping = Grouping::kWithin}}, tight), "");
+}
+
+TEST_F(HammingJoin, StopsInsideOneProbe) {
+  const HammingCase one_probe({1, 2'000'000, 1, 0});
+  StoppingWatch opening(StoppingWatch::kNever);
+  cpu_.open(one_probe.job({}), TestCall({.watch = &opening}).call);
+  StoppingWatch watch(opening.shares().size() + 2);
+  const TestCall context({.watch = &watch});
+  const auto run = cpu_.open(one_probe.job({}), context.call);
+  EXPECT_THROW(matches_of(*run, one_probe.probes({.rules = {}, .k = 1})), StoppingWatch::Stop);
+}
+
+// Hands out the matches that it was given one at a time, so that no best and second share a piece.
+class Trickle final : public Engine {
+ public:
+  explicit Trickle(std::span<const Match> matches) : matches_(matches) {}
+
+  std::unique_ptr<CurveRun> open(const CurveJob& /*job*/, const Call& /*call*/) override { return nullptr; }
+  std::unique_ptr<CountRun> open(const CountJob& /*job*/, const Call& /*call*/) override { return nullptr; }
+  std::unique_ptr<JoinRun> open(const JoinJob& /*job*/, const Call& /*call*/) override {
+    return std::make_unique<Run>(matches_);
+  }
+
+ private:
+  struct Run final : JoinRun {
+    explicit Run(std::span<const Match> matches) : left(matches) {}
+    void probe(const Probes& /*probes*/) override {}
+    std::span<const Match> next() override {
+      const std::span<const Match> piece = left.first(left.empty() ? 0 : 1);
+      left = left.subspan(piece.size());
+      return piece;
+    }
+    std::span<const Match> left;
+  };
+
+  std::span<const Match> matches_;
+};
+
+TEST(RatioTest, IsStrictAndPassesALoneMatchAcrossPieces) {
+  const std::vector<Match> best_two{{0, 1, 3}, {0, 2, 4}, {1, 1, 2},  {1, 2, 40}, {2, 7, 9},
+                                    {3, 1, 0}, {3, 2, 0}, {4, 1, 11}, {4, 2, 99}, {6, 5, 10}};
+  Trickle engine(best_two);
+  const TestCall context;
+  JoinJob job;
+  job.rules.max_distance = 10;
+  const std::vector<Match> expected{{1, 1, 2}, {2, 7, 9}, {6, 5, 10}};
+  EXPECT_EQ(differences(matches_of(*open_with_ratio_test(engine, job, 0.75, context.call), {}), expected),
+            "");
+}
+
+}  // namespace
+}  // namespace vs::test
