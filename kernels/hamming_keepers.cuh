@@ -30,8 +30,14 @@ struct HammingTask {
   static VS_DEVICE uint32_t slot(int i) { return quad() + i * (kTileProbes / kLaneProbes); }
 };
 
+// Every test is made, because branches would cost several times as much as the tests that they skip.
 VS_DEVICE bool admits(const HammingWork& work, const ProbeFilter& filter, RowKey key, uint32_t distance) {
-  return key.passes(filter) && !(work.rules.join.exclude_coincident && distance == 0);
+  const uint32_t least = work.rules.join.exclude_coincident ? 1 : 0;
+  bool is_admitted = distance >= least;
+  is_admitted &= key.place - filter.excluded_begin >= filter.excluded_end - filter.excluded_begin;
+  // Within groups, a stretch has no other rows.
+  is_admitted &= key.group != (work.rules.join.grouping == Grouping::kAcross ? filter.group : kForeignGroup);
+  return is_admitted;
 }
 
 // Each lane keeps the best two of each of its probes without a branch, as 32-bit marks: the distance, and
@@ -67,7 +73,9 @@ class BestTwoKeeper {
       const uint32_t row = task_.lane_row(step, 0);
       const std::array<RowKey, kLaneRows> keys{work_.keys[row], work_.keys[row + 1]};
       keep(compare(rows), step, [&](int i, int j, uint32_t distance) {
-        return row + j < task_.tile.end_row && admits(work_, filters[i], keys[j], distance);
+        bool is_admitted = row + j < task_.tile.end_row;
+        is_admitted &= admits(work_, filters[i], keys[j], distance);
+        return is_admitted;
       });
     }
 

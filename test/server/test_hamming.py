@@ -14,7 +14,9 @@ ORB_TABLES = {
     "orb_descriptors": "image text, id int, descr bytea, geom geometry",
     "orb_expected": "left_id int, best_id int, best_dist int, second_id int, second_dist int, mutual_id int",
 }
-IMAGES = ", ".join(f"$$SELECT id, descr FROM orb_descriptors WHERE image = '{s}'$$" for s in ("left", "right"))
+IMAGES = ", ".join(
+    f"$$SELECT id, descr FROM orb_descriptors WHERE image = '{s}'$$" for s in ("left", "right")
+)
 
 
 def hashes(count: int) -> str:
@@ -50,9 +52,7 @@ def test_two_images_match_as_in_opencv(sql: Connection, engine: str) -> None:
 
 @pytest.mark.parametrize("options", ["k => 3", "cross_check => true"])
 def test_cancel_stops_a_huge_join(sql: Connection, observer: Connection, engine: str, options: str) -> None:
-    sql.start(
-        f"SELECT count(*) FROM VS_HammingJoinQuery({hashes(10**9)}, {hashes(500_000)}, {options})"
-    )
+    sql.start(f"SELECT count(*) FROM VS_HammingJoinQuery({hashes(10**9)}, {hashes(500_000)}, {options})")
     wait_until_running(sql, observer)
     observer.run(f"SELECT pg_cancel_backend({sql.pid})")
     assert_stops(sql, QUERY_CANCELED)

@@ -29,6 +29,7 @@ SELECT * FROM VS_HammingJoinQuery($$SELECT 1, 'ab'::text$$, $$SELECT 1, 'ab'::te
 SELECT * FROM VS_HammingJoinQuery($$SELECT 1, 'ab'::bytea$$, $$SELECT 1, 1::bigint$$); \echo :SQLSTATE
 
 -- Every combination of options against all pairs. Ids repeat, and 6 of the 70 bits vary, so ties abound.
+SET jit = off;
 CREATE TEMP TABLE sides AS
 SELECT side, n, abs(hashint4(n + 1000 * ascii(side))) % 40 AS id, nullif(chr(97 + n % (103 - ascii(side))), 'b') AS team,
        hashint4(n * ascii(side))::bit(3) || 0::bit(64) || hashint4(-n * ascii(side))::bit(3) AS bits
