@@ -49,13 +49,6 @@ Device describe(int index) {
   throw Error(Cause::kNoGpu, "no usable GPU", problem);
 }
 
-// Each kind of values has an overload, beside its search.
-template <class Values>
-std::unique_ptr<JoinSearch> make_search(const Values& /*b*/, const JoinJob& /*job*/,
-                                        const Stream& /*stream*/) {
-  throw Error(Cause::kUnsupported, "the GPU engine has no join for these values");
-}
-
 class CudaEngine final : public GpuEngine {
  public:
   CudaEngine(const Device& device, size_t memory_limit, TensorCores tensor_cores)
@@ -83,6 +76,7 @@ class CudaEngine final : public GpuEngine {
     return open_count_run(card_, job, call);
   }
 
+  // Each kind of values has a make_search(), beside its search.
   std::unique_ptr<JoinRun> open(const JoinJob& job, const Call& call) override {
     return run_join_search(card_, job, call, [&](const Stream& stream) {
       return std::visit([&](const auto& b) { return make_search(b, job, stream); }, job.b);

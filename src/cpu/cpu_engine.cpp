@@ -2,7 +2,6 @@
 
 #include <hwy/targets.h>
 
-#include "core/error.h"
 #include "cpu/curve_run.h"
 #include "cpu/curve_search.h"
 #include "cpu/hamming_search.h"
@@ -10,15 +9,6 @@
 #include "cpu/point_search.h"
 
 namespace vs {
-namespace {
-
-// Each kind of values has an overload, beside its search.
-template <class Values>
-std::unique_ptr<JoinSearch> make_search(const Values& /*b*/, const JoinJob& /*job*/, const Call& /*call*/) {
-  throw Error(Cause::kUnsupported, "the CPU engine has no join for these values");
-}
-
-}  // namespace
 
 std::unique_ptr<CurveRun> CpuEngine::open(const CurveJob& job, const Call& call) {
   return open_curve_run(job, call);
@@ -28,6 +18,7 @@ std::unique_ptr<CountRun> CpuEngine::open(const CountJob& job, const Call& call)
   return open_count_run(job, call);
 }
 
+// Each kind of values has a make_search(), beside its search.
 std::unique_ptr<JoinRun> CpuEngine::open(const JoinJob& job, const Call& call) {
   return run_join_search(std::visit([&](const auto& b) { return make_search(b, job, call); }, job.b), call);
 }
