@@ -35,7 +35,7 @@ class DescriptorBatch final : public ValueBatch {
     return true;
   }
 
-  void clear() override { words_.clear(); }
+  void truncate(uint64_t count) override { words_.resize(count * format_.words_each()); }
 
   [[nodiscard]] JoinValues view() const override { return Descriptors{words_, format_.words_each()}; }
 
