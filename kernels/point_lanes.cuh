@@ -25,7 +25,7 @@ VS_INLINE int64_t sum_of_lanes(const int64_t* value, unsigned lanes) { return la
 // One thread's try at a search, and its meter. A launch cannot be cancelled, so a search that takes too many
 // steps is given up. It is tried again with more steps and fewer others, and at last in slices of the tree.
 struct Attempt {
-  static constexpr uint32_t kSlice = 1 << 16;
+  static constexpr uint32_t kSlice = 1 << 13;
 
   int32_t steps_left;
   Run slice{0, kPastAllPositions};
@@ -79,23 +79,25 @@ template <class Task>
 void search_each(const Stream& stream, const PointTree& tree, const Task& task, const uint32_t* items,
                  uint32_t count) {
   constexpr uint64_t kFewSteps = 1 << 10;
-  constexpr uint64_t kGrowth = 16;
-  constexpr int kLimitedRounds = 2;
-  const uint64_t steps_in_launch =
-      stream.card().cells_in_launch / (kLeafPoints * std::max(tree.space.dimensions / 2, 1));
-  std::array<std::optional<DeviceArray<uint32_t>>, kLimitedRounds> given_up;
+  constexpr uint64_t kGrowth = 4;
+  constexpr uint64_t kMostSteps = std::numeric_limits<int32_t>::max();
+  constexpr int kTriesBeforeSlicing = 2;
+  const uint64_t cells_in_step = with_axes(tree.space, [&](auto axes) {
+    return kLeafPoints * tree.space.dimensions * (axes == kAnySpace ? 3 : 1);
+  });
+  const uint64_t steps_in_launch = stream.card().cells_in_launch / cells_in_step;
+  std::array<std::optional<DeviceArray<uint32_t>>, 2> given_up;
   const double total = count;
   // A slow card has less patience.
   uint64_t steps = std::clamp<uint64_t>(steps_in_launch / kFewSteps / kGrowth, 1, kFewSteps);
-  for (int tries = 0; count > 0; ++tries, steps *= kGrowth) {
-    Round round{items, count, static_cast<int32_t>(steps), 0, nullptr};
-    if (tries < kLimitedRounds) {
-      round.given_up = given_up[tries].emplace(stream, size_t{count} + 1).data();
-      check(cudaMemsetAsync(round.given_up, 0, sizeof count, stream.handle()));
-    } else {
-      round.steps = std::numeric_limits<int32_t>::max();
-      if (Task::kTakesSlices) round.slices = (tree.size + Attempt::kSlice - 1) / Attempt::kSlice;
-      steps = 2 * std::min(tree.size, Task::kTakesSlices ? Attempt::kSlice : tree.size) / kLeafPoints + 1;
+  for (int tries = 0; count > 0; ++tries, steps = std::min(steps * kGrowth, kMostSteps)) {
+    Round round{items, count, static_cast<int32_t>(steps), 0,
+                given_up[tries % 2].emplace(stream, size_t{count} + 1).data()};
+    check(cudaMemsetAsync(round.given_up, 0, sizeof count, stream.handle()));
+    if (Task::kTakesSlices && tries == kTriesBeforeSlicing) {
+      round.steps = kMostSteps;
+      round.slices = (tree.size + Attempt::kSlice - 1) / Attempt::kSlice;
+      steps = std::min(tree.size, uint32_t{Attempt::kSlice}) / kLeafPoints + 1;
     }
     const uint64_t threads = uint64_t{count} * std::max(round.slices, 1U);
     const uint64_t in_launch = std::max<uint64_t>(steps_in_launch / steps, kThreadsInBlock);
@@ -105,7 +107,6 @@ void search_each(const Stream& stream, const PointTree& tree, const Task& task, 
       stream.finish(1 - count / total * static_cast<double>(threads - round.first_thread) /
                             static_cast<double>(threads));
     }
-    if (round.given_up == nullptr) break;
     stream.copy(&count, round.given_up, sizeof count);
     items = round.given_up + 1;
   }

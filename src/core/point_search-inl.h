@@ -126,7 +126,7 @@ class NeighborSearch {
       for (int i = 0; i < kFamily; i += kLanes) {
         if ((nodes >> i & kLaneBits) == 0) continue;
         const Interval<Vector> bounds = search.ruler_.bounds(family, i);
-        unsigned lanes = search.in_range(bounds.low, bounds.high) & nodes >> i;
+        unsigned lanes = lane_bits(bounds.low <= splat(search.wanted_.limit)) & nodes >> i;
         near |= lanes << i;
         std::array<double, kLanes> values;
         store(bounds.low, values.data());
@@ -138,11 +138,16 @@ class NeighborSearch {
         }
       }
       nodes = child < 0 ? 0 : near ^ 1U << child;
-      return child < 0 || is_hopeless(search.tree_.summaries[family * kFamily + child], least) ? -1 : child;
+      return child < 0 || is_hopeless(family, child, least) ? -1 : child;
     }
 
     // Among many points in one place, only the places tell nodes apart.
-    [[nodiscard]] VS_INLINE bool is_hopeless(const NodeSummary& summary, double least) const {
+    [[nodiscard]] VS_INLINE bool is_hopeless(uint32_t family, int child, double least) const {
+      if (search.wanted_.exclude_coincident && least == 0) {
+        const Vector greatest = search.ruler_.bounds(family, child / kLanes * kLanes).high;
+        if ((lane_bits(splat(0.0) < greatest) >> child % kLanes & 1) == 0) return true;
+      }
+      const NodeSummary& summary = search.tree_.summaries[family * kFamily + child];
       return search.admits_none(summary) || (summary.first_place >= keeper.last_place() &&
                                              search.ruler_.distance_of(least) >= keeper.reach());
     }
@@ -156,18 +161,39 @@ class NeighborSearch {
   template <class Guide, class Visit>
   VS_INLINE void walk(Guide& guide, Visit& visit) {
     Walk way(tree_, tree_.run_for(wanted_));
-    while (way.find_leaf(guide, meter_, ruler_.cost_of_step())) scan(way, visit);
+    while (way.find_leaf(guide, meter_, ruler_.cost_of_step())) {
+      if constexpr (kLanes == 1) {
+        scan_marked(way, visit);
+      } else {
+        scan(way, visit);
+      }
+    }
+  }
+
+  // The threads of a warp have their neighbours in different positions. If each marks its own first, they
+  // make their visits together instead of in turns.
+  template <class Visit>
+  VS_INLINE void scan_marked(const Walk& way, Visit& visit) {
+    unsigned marked = 0;
+    for (int i = 0; i < kLeafPoints; i += kLanes) {
+      marked |= lane_bits(ruler_.measures(way.leaf(), i) <= splat(wanted_.limit)) << i;
+    }
+    for (marked &= way.points(); marked != 0; marked &= marked - 1)
+      scan_vector(way, lowest_bit(marked), 1, visit);
   }
 
   template <class Visit>
   VS_INLINE void scan(const Walk& way, Visit& visit) {
     const unsigned points = way.points();
-    for (int i = 0; i < kLeafPoints; i += kLanes) {
-      const uint32_t position = way.leaf() * kLeafPoints + i;
-      const Vector measures = ruler_.measures(way.leaf(), i);
-      const unsigned lanes = in_range(measures, measures) & points >> i;
-      visit(position, measures, is_filtered_ ? admitted(position, lanes) : lanes);
-    }
+    for (int i = 0; i < kLeafPoints; i += kLanes) scan_vector(way, i, points >> i, visit);
+  }
+
+  template <class Visit>
+  VS_INLINE void scan_vector(const Walk& way, int first, unsigned points, Visit& visit) {
+    const uint32_t position = way.leaf() * kLeafPoints + first;
+    const Vector measures = ruler_.measures(way.leaf(), first);
+    const unsigned lanes = in_range(measures, measures) & points;
+    visit(position, measures, is_filtered_ ? admitted(position, lanes) : lanes);
   }
 
   // The lanes where the first is within the limit, and the second is not excluded as coincident.

@@ -9,6 +9,7 @@
 #include "cpu/cpu_engine.h"
 #include "kernels/gpu_engine.h"
 #include "kernels/library.cuh"
+#include "kernels/point_probes.cuh"
 #include "test/bench/kernel_bench.h"
 #include "test/support/point_jobs.h"
 
@@ -98,17 +99,12 @@ __global__ void count_in_buckets(SpatialHash hash, const Point<double>* queries,
 __global__ void nearest_in_buckets(SpatialHash hash, const Point<double>* queries, Match* matches) {
   const auto query = static_cast<uint32_t>(thread_index());
   if (query >= kPoints) return;
-  std::array<Match, kNearest> best{};
-  for (Match& match : best) match = {query, 0, kInfinity<double>};
-  hash.for_each_neighbor(queries[query], [&](uint32_t row, double squared) {
-    const Match match{query, row, squared};
-    if (!comes_before(match, best.back())) return;
-    int i = kNearest - 1;
-    for (; i > 0 && comes_before(match, best[i - 1]); --i) best[i] = best[i - 1];
-    best[i] = match;
-  });
+  one_lane::NearestList<kNearest> best(kNearest, hash.limit);
+  hash.for_each_neighbor(queries[query], [&](uint32_t row, double squared) { best.offer(squared, row); });
+  std::array<Match, kNearest> squares{};
+  best.write(query, squares.data());
   for (int i = 0; i < kNearest; ++i)
-    matches[query * kNearest + i] = {query, best[i].b, sqrt(best[i].distance)};
+    matches[query * kNearest + i] = {query, squares[i].b, sqrt(squares[i].distance)};
 }
 
 template <class Result>

@@ -47,7 +47,7 @@ INSTANTIATE_TEST_SUITE_P(, GpuPointsInCloud, testing::ValuesIn(all_clouds()),
                          [](const auto& test) { return name_of(test.param); });
 
 TEST_F(GpuPoints, OneProbeWithVeryManyMatchesIsSlicedUp) {
-  PointJob job = points_.plain(Cloud::kUniform, 2, quick_or_full(70'000, 1'500'000));
+  PointJob job = points_.plain(Cloud::kUniform, 2, quick_or_full(20'000, 1'500'000));
   job.excluded = {7, 8, 0, 0};
   const TestCall context;
   const auto run = gpu_->open(job.join(), context.call);
@@ -60,8 +60,8 @@ TEST_F(GpuPoints, OneProbeWithVeryManyMatchesIsSlicedUp) {
 }
 
 TEST_F(GpuPoints, CountsThatNoBoxPrunesAreSlicedUp) {
-  PointJob job = points_.plain(Cloud::kUniform, 0, quick_or_full(1500, 280'000), quick_or_full(8, 6));
-  job.rules.max_distance = 1.9;
+  PointJob job = points_.plain(Cloud::kUniform, 0, quick_or_full(1500, 100'000), 8);
+  job.rules.max_distance = 2.2;
   expect_counts_of_cpu(job);
 }
 
@@ -83,9 +83,7 @@ TEST_F(GpuPoints, HandsOutMoreMatchesThanFitInMemory) {
 }
 
 TEST_F(GpuPoints, NanCoordinatesLeaveTheOtherPairsAlone) {
-  PointJob job = points_.plain(Cloud::kUniform, 40, 600);
-  for (size_t i = 0; i < job.b.size(); i += 7) job.b[i] = std::nan("");
-  job.a[0] = std::nan("");
+  PointJob job = points_.with_nans(40, 600);
   job.rules.max_distance = 1;
   for (const uint64_t k : {uint64_t{3}, kAllMatches}) {
     job.k = k;

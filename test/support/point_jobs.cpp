@@ -101,6 +101,13 @@ PointJob PointGenerator::plain(Cloud cloud, size_t probes, size_t rows, uint32_t
   return job;
 }
 
+PointJob PointGenerator::with_nans(size_t probes, size_t rows) {
+  PointJob job = plain(Cloud::kUniform, probes, rows);
+  for (size_t i = 0; i < job.b.size(); i += 7) job.b[i] = std::nan("");
+  job.a[0] = std::nan("");
+  return job;
+}
+
 PointJob PointGenerator::any(Cloud cloud, size_t probes, size_t most_rows) {
   const bool is_euclidean = below(2) == 0;
   PointJob job = plain(cloud, probes, 1 + below(one_of<size_t>({20, 150, most_rows, most_rows})),

@@ -59,6 +59,9 @@ class PointGenerator {
   // Euclidean, with shuffled places and no rules.
   PointJob plain(Cloud cloud, size_t probes, size_t rows, uint32_t dimensions = 2);
 
+  // Uniform, but some coordinates on each side are NaN.
+  PointJob with_nans(size_t probes, size_t rows);
+
   // With every option drawn. A finite radius is the distance of some pair, or one bit less.
   PointJob any(Cloud cloud, size_t probes, size_t most_rows);
 

@@ -159,9 +159,7 @@ TEST_F(PointSearch, StopsInTheMiddleOfOneProbe) {
 }
 
 TEST_F(PointSearch, NanCoordinatesLeaveTheOtherPairsAlone) {
-  PointJob job = generator_.plain(Cloud::kUniform, 50, 2000);
-  for (size_t i = 0; i < job.b.size(); i += 7) job.b[i] = std::nan("");
-  job.a[0] = std::nan("");
+  PointJob job = generator_.with_nans(50, 2000);
   job.rules.max_distance = 0.2;
   for (const uint64_t k : {uint64_t{3}, kAllMatches}) {
     job.k = k;
