@@ -179,7 +179,11 @@ SerializedGeometry::SerializedGeometry(std::span<const std::byte> bytes) {
 bool SerializedGeometry::is_empty() const { return !BodyReader(body_, dimensions_, nullptr).read(); }
 
 std::optional<StoredPoints> SerializedGeometry::only_point() const {
-  const uint32_t type = ByteCursor(body_).take_word();
+  ByteCursor cursor(body_);
+  const uint32_t type = cursor.take_word();
+  if (type == kPoint && cursor.take_word() == 1) {
+    return StoredPoints{cursor.take(dimensions_ * sizeof(double)).data(), 1, dimensions_};
+  }
   if (type != kPoint && type != kMultiPoint) {
     if (is_empty()) return std::nullopt;
     throw BadValue(Cause::kUnsupported, "only points are supported", "is a line, a polygon or a collection.",

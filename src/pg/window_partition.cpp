@@ -33,6 +33,7 @@ struct WindowPartition::Statement {
   FunctionCallInfo row;
   MemoryContext row_memory;  // for what the arguments' expressions allocate
   CallSummary total;
+  const Results* results;  // of the current partition
 };
 
 WindowPartition::Statement& WindowPartition::statement_of(const Arguments& args) {
@@ -61,14 +62,14 @@ WindowPartition::Statement& WindowPartition::statement_of(const Arguments& args)
 
 const WindowPartition::Results& WindowPartition::results_of(const Arguments& args, WindowSignature signature,
                                                             Compute compute) {
-  auto& results = *static_cast<Results*>(
+  Statement& statement = statement_of(args);
+  if (position(args) > 0 && statement.results != nullptr) return *statement.results;
+  auto* const results = static_cast<Results*>(
       call_server([&] { return WinGetPartitionLocalMemory(window_of(args), sizeof(Results)); }));
-  if (results.slots == nullptr) {
-    WindowPartition partition(args, signature, results);
-    compute(partition);
-    partition.publish();
-  }
-  return results;
+  WindowPartition partition(args, signature, *results);
+  compute(partition);
+  partition.publish();
+  return *(statement.results = results);
 }
 
 int64_t WindowPartition::position(const Arguments& args) { return WinGetCurrentPosition(window_of(args)); }

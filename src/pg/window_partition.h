@@ -59,7 +59,7 @@ class WindowPartition {
   static constexpr uint32_t kNoSlot = 0xFFFFFFFF;
 
   struct Results {
-    uint32_t* slots;  // for each row; null until they are computed
+    uint32_t* slots;  // for each row
     void* values;
   };
   struct Statement;

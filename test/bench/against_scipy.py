@@ -78,8 +78,11 @@ def nearest(*, probes: Table, table: Table, k: int, radius: float, ours: str) ->
     timing, (theirs, _) = _time_search(
         _points(table)[1], lambda tree: tree.query(queries, k, distance_upper_bound=radius, workers=CORES)
     )
-    found = _export(f"SELECT ({k} * a_id + rank - 1)::float8, distance FROM ({ours}) r", 2)
+    found = _export(f"SELECT ({k} * a_id + rank - 1)::float8, distance FROM ({ours}) r WHERE a_id % 7 = 0", 2)
     distances = numpy.full(theirs.size, numpy.inf)
     distances[found[:, 0].astype(int)] = found[:, 1]
+    # Exporting the rows of all probes would take many times as long as the search.
+    part = ids % 7 == 0
     # SciPy may have been built with fused multiply-adds.
-    return _outsider(timing, 1, numpy.isclose(distances.reshape(-1, k)[ids], theirs, rtol=1e-15, atol=0))
+    agrees = numpy.isclose(distances.reshape(-1, k)[ids[part]], theirs[part], rtol=1e-15, atol=0)
+    return _outsider(timing, 1, agrees)
