@@ -4,6 +4,7 @@
 
 extern "C" {
 #include <nodes/params.h>
+#include <nodes/parsenodes.h>
 #include <nodes/plannodes.h>
 }
 
