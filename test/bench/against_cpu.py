@@ -67,7 +67,9 @@ def measure(session: Session, workload: GpuWorkload) -> list[Result]:
     def time_on(engine: str, float32: str = "false") -> Timing:
         session.use_engine(engine, CORES)
         return best_of(
-            session, f"SELECT cardinality(({workload.query.format(float32=float32)}))", is_batch=True
+            session,
+            f"SELECT cardinality(d) FROM ({workload.query.format(float32=float32)}) r (d)",
+            is_batch=True,
         )
 
     def result(variant: str, ours: Timing, peer_name: str, peer: Timing, target: float | None) -> Result:

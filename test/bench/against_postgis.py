@@ -44,6 +44,7 @@ def measure(session: Session, workload: Workload, cores: int) -> Result:
 
     # Keeping the rows of the timed run costs PostGIS far less than a percent, and spares a second one.
     session.use_workers(cores - 1)
+    session.run("SET vibespatial.enable_join = off")
     drop = "DROP TABLE IF EXISTS theirs"
     store = f"CREATE UNLOGGED TABLE theirs (key, value) AS {workload.postgis}"
     if workload.postgis_timed:
@@ -51,6 +52,8 @@ def measure(session: Session, workload: Workload, cores: int) -> Result:
         postgis = best_of(session, workload.postgis_timed)
     else:
         postgis = best_of(session, store, before_each=drop)
+
+    session.run("RESET vibespatial.enable_join")
 
     is_expected = "theirs.key IS NOT NULL" if workload.postgis_does_part else "true"
     counts = session.run(

@@ -6,20 +6,21 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 import against_cpu
 import against_postgis
+import plan_node
 import report
 import rows_against_cpu
 import scaling
 from session import CORES, Session, connect
 from tables import Table, generate, prepare_database
 from timing import MOST_RUNS, PATIENCE_SECONDS, Result
-from workloads import AGAINST_POSTGIS, ON_THE_GPU, SCALING
+from workloads import AGAINST_POSTGIS, ON_THE_GPU, OVERHEADS, SCALING
 
 KERNELS = "kernels"
 
@@ -31,27 +32,39 @@ class Mode:
     run: Callable[[Session, float, re.Pattern[str]], Iterator[Result]]
 
 
-def _generate_all(session: Session, needs: Iterable[tuple[Table, ...]], scale: float) -> None:
-    for table in dict.fromkeys(table for tables in needs for table in tables):
+class _Generated(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def tables(self) -> tuple[Table, ...]: ...
+
+
+_Workload = TypeVar("_Workload", bound=_Generated)
+
+
+def _choose(
+    session: Session, workloads: list[_Workload], scale: float, only: re.Pattern[str]
+) -> list[_Workload]:
+    """Those that are asked for, with their tables made."""
+    chosen = [workload for workload in workloads if only.search(workload.name)]
+    for table in dict.fromkeys(table for workload in chosen for table in workload.tables):
         generate(session, table, scale)
+    return chosen
 
 
 def _run_against_postgis(
     session: Session, scale: float, only: re.Pattern[str], cores: int
 ) -> Iterator[Result]:
-    chosen = [workload for workload in AGAINST_POSTGIS if only.search(workload.name)]
-    _generate_all(session, (workload.tables for workload in chosen), scale)
-    for workload in chosen:
+    for workload in _choose(session, AGAINST_POSTGIS, scale, only):
         yield against_postgis.measure(session, workload, cores)
-    growing = [workload for workload in SCALING if only.search(workload.name)]
-    _generate_all(session, (workload.tables for workload in growing), scale)
-    for check in growing:
-        yield scaling.measure(session, check, cores)
+    for growth in _choose(session, SCALING, scale, only):
+        yield scaling.measure(session, growth, cores)
+    for overhead in _choose(session, OVERHEADS, scale, only):
+        yield plan_node.measure(session, overhead, cores)
 
 
 def _run_on_gpu(session: Session, scale: float, only: re.Pattern[str]) -> Iterator[Result]:
-    chosen = [workload for workload in ON_THE_GPU if only.search(workload.name)]
-    _generate_all(session, (workload.tables for workload in chosen), scale)
+    chosen = _choose(session, ON_THE_GPU, scale, only)
     against_cpu.prepare(session)
     for workload in chosen:
         if isinstance(workload, rows_against_cpu.RowsWorkload):

@@ -32,7 +32,7 @@ _NEAREST_FUNCTION = """
     END $$"""
 
 
-def _index(table: Table) -> str:
+def gist_index(table: Table) -> str:
     """The buffered build gives a tree that searches faster than the default's."""
     name = table.name
     return f"CREATE INDEX IF NOT EXISTS {name}_gist ON {name} USING gist (geom) WITH (buffering = on)"
@@ -68,7 +68,7 @@ def _count_workload(
     return Workload(
         name=name,
         tables=(table,),
-        setup=_index(table),
+        setup=gist_index(table),
         ours=_counts(table, radius),
         postgis=f"SELECT a.id, count(*) - 1 FROM {pairs} GROUP BY a.id",
         postgis_timed=f"SELECT count(*) FROM {pairs} AND a.id <> b.id",
@@ -87,7 +87,7 @@ def _nearest_workload(
     return Workload(
         name=name,
         tables=(probes, table),
-        setup=f"{_index(table)}; {_NEAREST_FUNCTION.format(table=table.name)}",
+        setup=f"{gist_index(table)}; {_NEAREST_FUNCTION.format(table=table.name)}",
         ours=f"SELECT a_id, array_agg(distance ORDER BY rank) FROM ({rows}) r GROUP BY a_id",
         ours_timed=f"SELECT sum(distance) FROM ({rows}) r",
         postgis=f"SELECT * FROM (SELECT id, {gaps} gaps {part} OFFSET 0) r WHERE gaps <> '{{}}'",

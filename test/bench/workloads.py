@@ -3,9 +3,11 @@
 import curve_join_workloads
 import curve_workloads
 import hamming_workloads
+import plan_node_workloads
 import point_workloads
 from against_cpu import GpuWorkload
 from against_postgis import Workload
+from plan_node import Overhead
 from rows_against_cpu import RowsWorkload
 from scaling import Scaling
 
@@ -14,6 +16,7 @@ AGAINST_POSTGIS: list[Workload] = [
     *curve_join_workloads.AGAINST_POSTGIS,
     *point_workloads.AGAINST_POSTGIS,
     *hamming_workloads.AGAINST_POSTGIS,
+    *plan_node_workloads.AGAINST_POSTGIS,
 ]
 
 ON_THE_GPU: list[GpuWorkload | RowsWorkload] = [
@@ -24,3 +27,5 @@ ON_THE_GPU: list[GpuWorkload | RowsWorkload] = [
 ]
 
 SCALING: list[Scaling] = [*curve_join_workloads.SCALING]
+
+OVERHEADS: list[Overhead] = [*plan_node_workloads.OVERHEADS]

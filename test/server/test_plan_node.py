@@ -19,14 +19,16 @@ CREATE SCHEMA node;
 SET search_path = node, public;
 CREATE TABLE spots AS
 SELECT id, id % 7 AS kind, repeat(md5(id::text), id % 4) AS label, (id % 5 * 1.5)::numeric AS price,
-       (CASE WHEN id % 97 = 0 THEN NULL WHEN id % 89 = 0 THEN 'POINT EMPTY' ELSE ST_Point(x, y) END)::geometry(Point) AS geom,
+       (CASE WHEN id % 97 = 0 THEN NULL WHEN id % 89 = 0 THEN 'POINT EMPTY'
+             ELSE ST_Point(x, y) END)::geometry(Point) AS geom,
        (CASE WHEN id % 83 <> 0 THEN ST_MakePoint(x, y, id % 9) END)::geometry(PointZ) AS solid
 FROM (SELECT id, floor(random() * 80) AS x, floor(random() * 80) AS y FROM generate_series(1, 220) id) s;
 CREATE TABLE trips AS
 SELECT id, id % 7 AS kind, repeat(md5(id::text), id % 4) AS label, (id % 5 * 1.5)::numeric AS price, geom,
        ST_SetSRID(ST_Scale(geom, 1e-5, 1e-5), 4326)::geography AS geog
 FROM (SELECT id, CASE WHEN id % 53 = 0 THEN NULL WHEN id % 47 = 0 THEN 'LINESTRING EMPTY' ELSE
-        (SELECT ST_MakeLine(ST_Point(id % 31 * 9 + 3 * i + floor(random() * 4), id % 31 * i % 7 + floor(random() * 4))
+        (SELECT ST_MakeLine(ST_Point(id % 31 * 9 + 3 * i + floor(random() * 4),
+                                     id % 31 * i % 7 + floor(random() * 4))
                             ORDER BY CASE WHEN id % 5 = 0 THEN -i ELSE i END)
          FROM generate_series(1, 3 + id % 6) i) END AS geom
       FROM generate_series(1, 150) id) s;
@@ -103,12 +105,24 @@ def random_predicate(rng: random.Random, distance: str) -> tuple[str, str]:
     densify = rng.choice([1, 1, 0.5])
     first, second = rng.choice(["true", "false"]), rng.choice(["true", "false"])
     if rng.random() < 0.5:
-        return "trips", f"VS_HausdorffWithin({x}.{column}, {y}.{column}, {distance}, {densify}, {first}, {second})"
+        return (
+            "trips",
+            f"VS_HausdorffWithin({x}.{column}, {y}.{column}, {distance}, {densify}, {first}, {second})",
+        )
     partial = rng.choice(["none", "ANY", "prefix"])
-    return "trips", f"VS_FrechetWithin({x}.{column}, {y}.{column}, {distance}, {densify}, {first}, '{partial}')"
+    return (
+        "trips",
+        f"VS_FrechetWithin({x}.{column}, {y}.{column}, {distance}, {densify}, {first}, '{partial}')",
+    )
 
 
-SIDES = ["{}", "{}_parts", "{}_wide", "{}_view", "(SELECT * FROM {} WHERE kind <> 3 ORDER BY id DESC OFFSET 2)"]
+SIDES = [
+    "{}",
+    "{}_parts",
+    "{}_wide",
+    "{}_view",
+    "(SELECT * FROM {} WHERE kind <> 3 ORDER BY id DESC OFFSET 2)",
+]
 CONDITIONS = [
     "true",
     "a.id < b.id",
@@ -121,14 +135,17 @@ SHAPES = [
     "SELECT a.id, b.id, md5(a.label || b.label), b.price FROM {a} a JOIN {b} b ON {on}",
     "SELECT a.kind, count(*), sum(b.id) FROM {a} a, {b} b WHERE {on} GROUP BY 1",
     "SELECT md5(a::text), ST_AsText(b.geom) FROM {a} a JOIN {b} b ON {on}",
-    "SELECT m.id, s.one, s.other FROM many m LEFT JOIN (SELECT a.id AS key, 1 AS one, coalesce(a.id, b.id) AS other"
-    " FROM {a} a JOIN {b} b ON {on}) s ON s.other = m.id WHERE m.id < 300",
+    "SELECT m.id, s.one, s.other FROM many m LEFT JOIN (SELECT 1 AS one,"
+    " coalesce(a.id, b.id) AS other FROM {a} a JOIN {b} b ON {on}) s"
+    " ON s.other = m.id WHERE m.id < 300",
     "WITH pairs AS MATERIALIZED (SELECT a.id, b.id AS other FROM {a} a JOIN {b} b ON {on})"
     " SELECT pairs.*, ST_X(m.geom) FROM pairs JOIN many m ON m.id = pairs.other",
 ]
 
 
-@pytest.mark.parametrize("settings", ["", "SET vibespatial.work_mem = '1MB'", PARALLEL], ids=["plain", "tiny_memory", "parallel"])
+@pytest.mark.parametrize(
+    "settings", ["", "SET vibespatial.work_mem = '1MB'", PARALLEL], ids=["plain", "tiny_memory", "parallel"]
+)
 def test_random_queries_give_the_usual_rows(sql: Connection, engine: str, settings: str) -> None:
     rng = random.Random(f"{engine} {settings}")
     sql.run(settings)
@@ -136,14 +153,18 @@ def test_random_queries_give_the_usual_rows(sql: Connection, engine: str, settin
     for _ in range(10):
         table, predicate = random_predicate(rng, rng.choice(["0", "3", "5", "(SELECT 4.5)"]))
         a, b = (rng.choice(SIDES).format(table) for _ in "ab")
-        rows += len(check(sql, rng.choice(SHAPES).format(a=a, b=b, on=f"{predicate} AND {rng.choice(CONDITIONS)}")))
+        rows += len(
+            check(sql, rng.choice(SHAPES).format(a=a, b=b, on=f"{predicate} AND {rng.choice(CONDITIONS)}"))
+        )
     assert rows > 500
 
 
 def test_explain_analyze_shows_the_work(sql: Connection, engine: str) -> None:
     query = "SELECT * FROM spots a JOIN spots b ON ST_DWithin(a.geom, b.geom, 4.5) AND a.id < b.id"
     [node] = nodes(sql, query, "ANALYZE, VERBOSE")
-    pairs = int(usual_rows(sql, "SELECT count(*) FROM spots a, spots b WHERE ST_DWithin(a.geom, b.geom, 4.5)")[0])
+    pairs = int(
+        usual_rows(sql, "SELECT count(*) FROM spots a, spots b WHERE ST_DWithin(a.geom, b.geom, 4.5)")[0]
+    )
     assert (node["Engine"], node["Candidates"], node["Inner Blocks"]) == (engine, pairs, 1)
     assert node["Actual Rows"] + node["Rows Removed by Filter"] == pairs
     assert node["Batches"] > 1
@@ -156,7 +177,8 @@ def test_a_large_inner_side_goes_through_in_blocks(sql: Connection, engine: str)
     # The outer side would give other rows if it were run again.
     sql.run("CREATE TEMP SEQUENCE counter")
     query = """SELECT count(*), sum(a.n % 30000), sum(b.id)
-               FROM (SELECT geom, nextval('counter') AS n FROM many OFFSET 0) a JOIN many b ON ST_DWithin(a.geom, b.geom, 30)"""
+               FROM (SELECT geom, nextval('counter') AS n FROM many OFFSET 0) a
+               JOIN many b ON ST_DWithin(a.geom, b.geom, 30)"""
     [node] = nodes(sql, query, "ANALYZE")
     assert node["Inner Blocks"] > 3
     assert node["Peak Memory"] <= 1024
@@ -175,11 +197,15 @@ def test_parallel_workers_share_the_memory_and_report_their_work(sql: Connection
 
 @pytest.mark.parametrize("mode", ["force_generic_plan", "force_custom_plan"])
 def test_the_distance_may_be_a_parameter(sql: Connection, mode: str) -> None:
-    query = "SELECT a.id, b.id FROM trips a JOIN trips b ON VS_FrechetWithin(a.geom, b.geom, {}) AND a.id < b.id"
+    query = (
+        "SELECT a.id, b.id FROM trips a, trips b WHERE VS_FrechetWithin(a.geom, b.geom, {}) AND a.id < b.id"
+    )
     sql.run(f"SET plan_cache_mode = {mode}; PREPARE near(int) AS {query.format('$1')}")
     assert nodes(sql, "EXECUTE near(4)")
     for distance in ["4", "0", "NULL", "9"]:
-        assert sorted(sql.run(f"EXECUTE near({distance})").splitlines()) == usual_rows(sql, query.format(distance))
+        assert sorted(sql.run(f"EXECUTE near({distance})").splitlines()) == usual_rows(
+            sql, query.format(distance)
+        )
 
 
 def test_cursors_fetch_in_pieces_and_backwards(sql: Connection, engine: str) -> None:
@@ -208,20 +234,32 @@ def test_cursors_fetch_in_pieces_and_backwards(sql: Connection, engine: str) -> 
 )
 def test_rescans_follow_their_parameters(sql: Connection, on: str, memory: str) -> None:
     sql.run(f"SET vibespatial.work_mem = '{memory}'")
-    query = f"SELECT n, (SELECT sum(a.id * length(a.label || b.label)) FROM spots_wide a JOIN spots_wide b ON {on}) FROM generate_series(1, 3) n"
+    query = f"""SELECT n, (SELECT sum(a.id * length(a.label || b.label))
+                           FROM spots_wide a JOIN spots_wide b ON {on})
+                FROM generate_series(1, 3) n"""
     assert sql.run(query).splitlines() == usual_rows(sql, query)
     # Before 17 the server offers no hook to a join that has a condition on neither side.
     assert nodes(sql, query) or "n <> 2" in on
 
 
-ODD_POINTS = ["POINT(NaN 1)", "POINT(NaN NaN)", "POINT(1e200 0)", "POINT(1e200 3)", "POINT(-1e308 1e308)", "POINT(1e150 1)", "POINT(1e-200 0)", "POINT(0 0)", "POINT(0.8 1.5)"]
+ODD_POINTS = [
+    "POINT(NaN 1)",
+    "POINT(NaN NaN)",
+    "POINT(1e200 0)",
+    "POINT(1e200 3)",
+    "POINT(-1e308 1e308)",
+    "POINT(1e150 1)",
+    "POINT(1e-200 0)",
+    "POINT(0 0)",
+    "POINT(0.8 1.5)",
+]
 
 
 @pytest.mark.parametrize("distance", ["0", "1.7", "5", "1e39", "'Infinity'", "'NaN'"])
 def test_postgis_keeps_its_results_for_odd_points(sql: Connection, distance: str) -> None:
-    sql.run(f"""CREATE TEMP TABLE odd AS SELECT id, geom FROM spots WHERE id < 120 UNION ALL
-                SELECT -n, g::geometry(Point) FROM unnest(ARRAY{ODD_POINTS}) WITH ORDINALITY u(g, n) UNION ALL
-                SELECT 0, ST_Point('Infinity', 0)::geometry(Point); ANALYZE odd""")
+    sql.run(f"""CREATE TEMP TABLE odd AS SELECT id, geom FROM spots WHERE id < 120
+                UNION ALL SELECT -n, g::geometry(Point) FROM unnest(ARRAY{ODD_POINTS}) WITH ORDINALITY u(g, n)
+                UNION ALL SELECT 0, ST_Point('Infinity', 0)::geometry(Point); ANALYZE odd""")
     query = f"SELECT a.id, b.id FROM odd a JOIN odd b ON ST_DWithin(a.geom, b.geom, {distance})"
     assert sorted(sql.run(query).splitlines()) == usual_rows(sql, query)
     # With every pair a match there is nothing to gain, and the planner may know it.
@@ -240,7 +278,8 @@ def test_postgis_keeps_its_results_for_odd_points(sql: Connection, distance: str
 @pytest.mark.parametrize("place", [-1, 1000], ids=["first", "last"])
 def test_a_bad_row_fails_only_where_the_usual_plan_does(sql: Connection, bad: str, place: int) -> None:
     sql.run(f"""SET vibespatial.work_mem = '1MB';
-                CREATE TEMP TABLE spoilt AS SELECT * FROM (SELECT id, geom FROM trips UNION ALL SELECT {place}, {bad}) s ORDER BY id;
+                CREATE TEMP TABLE spoilt AS
+                SELECT * FROM (SELECT id, geom FROM trips UNION ALL SELECT {place}, {bad}) s ORDER BY id;
                 ANALYZE spoilt""")
     query = "SELECT a.id, b.id FROM spoilt a JOIN spoilt b ON VS_HausdorffWithin(a.geom, b.geom, 5)"
     assert check(sql, f"{query} AND (a.id <> {place} AND b.id <> {place} OR a.id + b.id IS NULL)")
@@ -288,7 +327,9 @@ def test_other_shapes_keep_their_usual_plan(sql: Connection, query: str) -> None
 
 
 @pytest.mark.parametrize("select, rest", [("count(*)", "LIMIT 1"), ("*", "ORDER BY a.id + b.id LIMIT 1")])
-def test_a_limit_that_needs_every_pair_does_not_deter_the_node(sql: Connection, select: str, rest: str) -> None:
+def test_a_limit_that_needs_every_pair_does_not_deter_the_node(
+    sql: Connection, select: str, rest: str
+) -> None:
     assert nodes(sql, f"SELECT {select} FROM many a JOIN many b ON ST_DWithin(a.geom, b.geom, 30) {rest}")
 
 

@@ -1,0 +1,46 @@
+"""Measures the plan node beside a direct call, and what loading the library costs other queries."""
+
+from dataclasses import dataclass
+
+from session import Session, connect
+from tables import Table
+from timing import Result, best_of
+
+
+@dataclass(frozen=True)
+class Overhead:
+    name: str
+    tables: tuple[Table, ...]
+    setup: str
+    query: str
+    # Gives the same row by a function of ours. Without it, the query meets itself on a connection that
+    # has not loaded the library.
+    direct: str | None
+    most_slowdown: float
+    # A quick query is planned and run this often for one time.
+    repeats: int = 1
+
+
+def _repeated(query: str, repeats: int) -> str:
+    return (
+        f"DO $$ BEGIN FOR i IN 1..{repeats} LOOP EXECUTE $q$ {query} $q$; END LOOP; END $$"
+        if repeats > 1
+        else query
+    )
+
+
+def measure(session: Session, workload: Overhead, cores: int) -> Result:
+    session.run(workload.setup)
+    session.use_engine("cpu", cores)
+    session.use_workers(0)
+    other_query = workload.direct or workload.query
+    with connect() as fresh:
+        fresh.use_workers(0)
+        other = session if workload.direct else fresh
+        differs = session.run(workload.query).rows != other.run(other_query).rows
+        ours = best_of(session, _repeated(workload.query, workload.repeats))
+        peer = best_of(other, _repeated(other_query, workload.repeats))
+    peer_name = "function" if workload.direct else "unloaded"
+    return Result.of(
+        workload.name, ours, peer_name, peer, peer, 1 / workload.most_slowdown, (1, int(differs))
+    )
