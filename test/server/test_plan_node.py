@@ -46,7 +46,8 @@ END LOOP; END $$;
 CREATE FUNCTION costly(a int, b int) RETURNS bool LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 1e5
 AS 'BEGIN RETURN (a + b) % 3 > 0; END';
 CREATE TABLE many AS
-SELECT id, ST_Point(random() * 1e4, random() * 1e4)::geometry(Point) AS geom FROM generate_series(1, 30000) id;
+SELECT id, ST_Point(random() * 1e4, random() * 1e4)::geometry(Point) AS geom
+FROM generate_series(1, 30000) id;
 CREATE INDEX ON many USING gist (geom);
 CREATE INDEX ON many (id);
 ANALYZE;
