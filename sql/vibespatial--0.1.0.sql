@@ -131,6 +131,18 @@ LANGUAGE sql STABLE PARALLEL UNSAFE COST 10000 ROWS 1000 AS $$
 COMMENT ON FUNCTION VS_FrechetJoinQuery
 IS 'the Frechet join of two queries, each SELECT id, geometry [, group]';
 
+CREATE FUNCTION VS_HausdorffLine(geom1 geometry, geom2 geometry,
+    densify float8 = 1, directed bool = false, vertices_only bool = false) RETURNS geometry
+AS 'MODULE_PATHNAME', 'vs_hausdorff_line' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 500;
+COMMENT ON FUNCTION VS_HausdorffLine(geometry, geometry, float8, bool, bool)
+IS 'the line from the first geometry to the second whose length is their Hausdorff distance';
+
+CREATE FUNCTION VS_FrechetLine(geom1 geometry, geom2 geometry,
+    densify float8 = 1, any_direction bool = false, partial text = 'none') RETURNS geometry
+AS 'MODULE_PATHNAME', 'vs_frechet_line' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 500;
+COMMENT ON FUNCTION VS_FrechetLine(geometry, geometry, float8, bool, text)
+IS 'the line from the first geometry to the second where the Frechet leash is longest';
+
 -- Batches. They are not STRICT, because a NULL option is an error.
 
 CREATE FUNCTION VS_HausdorffPairwise(a geometry[], b geometry[],

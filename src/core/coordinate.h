@@ -11,12 +11,14 @@ constexpr double kMaxCoordinate = 1e150;
 
 [[noreturn]] inline void refuse_coordinate(double value) {
   throw BadValue(Cause::kOutOfRange, "coordinate is not finite, or too large",
-                 concat("has a coordinate of ", std::isnan(value) ? std::abs(value) : value, "."),
+                 concat("has a coordinate of ", value, "."),
                  "Coordinates must be finite and at most 1e150 in size. Filter out or repair the value.");
 }
 
+inline bool is_coordinate(double value) { return std::abs(value) <= kMaxCoordinate; }
+
 inline double checked_coordinate(double value) {
-  if (!(std::abs(value) <= kMaxCoordinate)) refuse_coordinate(value);
+  if (!is_coordinate(value)) refuse_coordinate(value);
   return value;
 }
 

@@ -7,6 +7,12 @@
 
 namespace vs {
 
+// As indexes of samples.
+struct Cell {
+  int row;
+  int column;
+};
+
 // One way to walk the grid. Reversing the rows and swapping the free ends gives the same distance as
 // reversing the columns, and leaves the columns in memory order for vector loads.
 struct Traversal {
@@ -56,8 +62,8 @@ VS_INLINE GreedyCoupling<Real> couple_greedily(const Curve& p, const Curve& q, T
     tick();
     const int below = i < last_row ? i + 1 : i;
     const int right = j < last_column ? j + 1 : j;
-    const Point<Real> p_below = p[way.row(below, p.count)];
-    const Point<Real> q_right = q[right];
+    const auto p_below = p[way.row(below, p.count)];
+    const auto q_right = q[right];
     Real cost = squared_distance(p_below, q_right);
     int next_i = below;
     int next_j = right;

@@ -17,7 +17,10 @@ struct CurveOptions {
   bool vertices_only = false;        // Hausdorff
   bool any_direction = false;        // Fréchet
   Partial partial = Partial::kNone;  // Fréchet
-  bool float32 = false;
+  bool float32 = false;              // only in the plane
+  double radius = 0;                 // of the sphere that the curves lie on; 0 in the plane
+
+  bool operator==(const CurveOptions&) const = default;
 };
 
 enum class Pairing : uint8_t {

@@ -12,6 +12,7 @@ bool has_sound_offsets(const Curves& curves) {
   const auto starts = curves.curve_starts;
   if (parts.empty() || starts.empty() || curves.steps == 0) return false;
   if (curves.x.size() != curves.y.size() || curves.x.size() < 2 * Curves::kPadding) return false;
+  if (!curves.z.empty() && curves.z.size() != curves.x.size()) return false;
   if (parts.front() != Curves::kPadding || parts.back() != curves.x.size() - Curves::kPadding) return false;
   const auto is_no_part = [&](uint64_t begin, uint64_t end) {
     return begin >= end || (end - begin - 1) % curves.steps != 0;

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <span>
 
+#include "core/shapes.h"
+
 namespace vs {
 
 // The most samples that one geometry may have after densifying.
@@ -16,12 +18,16 @@ struct Curves {
 
   std::span<const double> x;
   std::span<const double> y;
-  std::span<const uint64_t> part_starts;   // into x and y; from kPadding, and one more than there are parts
+  std::span<const uint64_t>
+      part_starts;  // into the coordinates; from kPadding, and one more than there are parts
   std::span<const uint64_t> curve_starts;  // into part_starts; from 0, and one more than there are curves
   uint64_t steps = 1;
+  std::span<const double> z{};  // only on the sphere, where samples are unit vectors
 
-  [[nodiscard]] static int axes() { return 2; }
-  [[nodiscard]] std::span<const double> coordinates(int axis) const { return axis == 0 ? x : y; }
+  [[nodiscard]] int axes() const { return z.empty() ? kPlane : kSphere; }
+  [[nodiscard]] std::span<const double> coordinates(int axis) const {
+    return axis == 0 ? x : axis == 1 ? y : z;
+  }
   [[nodiscard]] uint64_t size() const { return curve_starts.size() - 1; }
   [[nodiscard]] uint64_t part_count(uint64_t curve) const {
     return curve_starts[curve + 1] - curve_starts[curve];

@@ -47,10 +47,18 @@ struct BadValue : Error {
   }
 };
 
+// With the fewest digits that tell it from every other number, and PostgreSQL's words for what is not finite.
+std::string in_message(double number);
+
+template <class Piece>
+const Piece& in_message(const Piece& piece) {
+  return piece;
+}
+
 template <class... Pieces>
 std::string concat(const Pieces&... pieces) {
   std::ostringstream text;
-  (text << ... << pieces);
+  (text << ... << in_message(pieces));
   return text.str();
 }
 

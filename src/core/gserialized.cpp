@@ -196,4 +196,14 @@ std::optional<StoredPoints> SerializedGeometry::only_point() const {
 
 void SerializedGeometry::read(SectionSink& sink) const { BodyReader(body_, dimensions_, &sink).read(); }
 
+SerializedLine serialize_line(Segment<double> line, int32_t srid, bool is_geography) {
+  const auto byte = [](int32_t value) { return static_cast<std::byte>(value); };
+  SerializedLine bytes{byte(srid >> 16 & 0x1F), byte(srid >> 8), byte(srid),
+                       byte(kVersion2 | (is_geography ? kGeodetic : 0))};
+  const std::array<uint32_t, 2> type_and_count{kLine, 2};
+  std::memcpy(&bytes[sizeof(uint32_t)], type_and_count.data(), sizeof type_and_count);
+  std::memcpy(&bytes[bytes.size() - sizeof line], &line, sizeof line);
+  return bytes;
+}
+
 }  // namespace vs

@@ -1,6 +1,7 @@
 // PostGIS's storage format, versions 1 and 2. Nothing here trusts the bytes.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -23,6 +24,9 @@ struct StoredPoints {
     return value;
   }
   Point<double> operator[](size_t point) const { return {coordinate(point, 0), coordinate(point, 1)}; }
+  [[nodiscard]] StoredPoints slice(size_t first, size_t length) const {
+    return {bytes + first * dimensions * sizeof(double), static_cast<uint32_t>(length), dimensions};
+  }
 };
 
 // A point, a line or a ring, or one section of a compound curve. Never without points.
@@ -63,5 +67,9 @@ class SerializedGeometry {
   uint32_t dimensions_ = 2;
   bool has_z_ = false;
 };
+
+// A line of two points, for after the varlena header. PostGIS stores no box with one.
+using SerializedLine = std::array<std::byte, 3 * sizeof(uint32_t) + sizeof(Segment<double>)>;
+SerializedLine serialize_line(Segment<double> line, int32_t srid, bool is_geography);
 
 }  // namespace vs

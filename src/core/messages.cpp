@@ -22,6 +22,11 @@ uint64_t width_of(const JoinValues& values) {
   return std::visit([](const auto& kind) { return width_of(kind); }, values);
 }
 
+void validate_space(const Curves& curves, const CurveOptions& options) {
+  const bool is_sphere = options.radius > 0 && std::isfinite(options.radius) && !options.float32;
+  expect(curves.axes() == kSphere ? is_sphere : options.radius == 0, "The curves do not fit the space.");
+}
+
 void validate_side(const JoinValues& values, std::span<const uint32_t> groups, Grouping grouping) {
   const uint64_t rows = size_of(values);
   expect(rows <= kMaxJoinRows, "A side has too many rows.");
@@ -38,6 +43,8 @@ void validate_side(const JoinValues& values, std::span<const uint32_t> groups, G
 void validate(const Curves& curves) { check_offsets(curves); }
 
 void validate(const CurveJob& job) {
+  validate_space(job.a, job.options);
+  validate_space(job.b, job.options);
   uint64_t pairs = 0;
   expect(job.is_matrix() ? !__builtin_mul_overflow(job.a.size(), job.b.size(), &pairs)
                          : job.a.size() == job.b.size(),
@@ -71,6 +78,7 @@ void validate(const JoinJob& job) {
   const uint64_t rows = size_of(job.b);
   expect(job.measure.index() == job.b.index(), "The measure does not fit the values.");
   expect(job.rules.max_distance >= 0, "The distance is out of range.");
+  if (const auto* b = std::get_if<Curves>(&job.b)) validate_space(*b, std::get<CurveOptions>(job.measure));
   validate_side(job.b, job.groups, job.rules.grouping);
   expect(rows > 0 && job.order.size() == rows, "The order does not fit the rows.");
   std::vector<bool> is_taken(rows);
@@ -84,6 +92,7 @@ void validate(const JoinJob& job) {
 void validate(const Probes& probes, const JoinJob& job) {
   expect(probes.a.index() == job.b.index() && width_of(probes.a) == width_of(job.b),
          "The probes do not fit side b.");
+  if (const auto* a = std::get_if<Curves>(&probes.a)) validate_space(*a, std::get<CurveOptions>(job.measure));
   validate_side(probes.a, probes.groups, job.rules.grouping);
   expect(probes.k > 0, "k is 0.");
   expect(probes.excluded.empty() || probes.excluded.size() == 2 * size_of(probes.a),

@@ -98,9 +98,9 @@ inline auto fields(ServiceSettings& m) { return std::tie(m.device, m.memory_limi
 inline auto fields(Device& m) {
   return std::tie(m.index, m.name, m.compute_capability, m.memory_bytes, m.binary64_rate, m.problem);
 }
-inline auto fields(Curves& m) { return std::tie(m.x, m.y, m.part_starts, m.curve_starts, m.steps); }
+inline auto fields(Curves& m) { return std::tie(m.x, m.y, m.part_starts, m.curve_starts, m.steps, m.z); }
 inline auto fields(CurveOptions& m) {
-  return std::tie(m.measure, m.directed, m.vertices_only, m.any_direction, m.partial, m.float32);
+  return std::tie(m.measure, m.directed, m.vertices_only, m.any_direction, m.partial, m.float32, m.radius);
 }
 inline auto fields(CurveJob& m) { return std::tie(m.a, m.b, m.pairing, m.options); }
 inline auto fields(Points& m) { return std::tie(m.coordinates, m.dimensions); }

@@ -10,15 +10,6 @@
 #include "core/points.h"
 #include "core/threshold.h"
 
-// Unrolls a short loop, which keeps the arrays that it indexes in registers.
-#ifdef __CUDA_ARCH__
-#define VS_UNROLL _Pragma("unroll")
-#elif defined(__CUDACC__)
-#define VS_UNROLL
-#else
-#define VS_UNROLL _Pragma("GCC unroll 8")
-#endif
-
 namespace vs {
 
 template <class V>

@@ -3,23 +3,34 @@
 #include <cstdint>
 
 #include "core/curves.h"
-#include "core/plane.h"
+#include "core/shapes.h"
 
 namespace vs {
 
 // The samples of one curve. There are at most kMaxSamples, so an int counts them.
-template <class Real>
+template <class Real, int kAxes = kPlane>
 struct Samples {
-  const Real* x = nullptr;
-  const Real* y = nullptr;
+  Point<const Real*, kAxes> axes{};
   int count = 0;
 
-  VS_INLINE Point<Real> operator[](int i) const { return {x[i], y[i]}; }
+  VS_INLINE Point<Real, kAxes> operator[](int i) const {
+    Point<Real, kAxes> p{};
+    VS_UNROLL for (int axis = 0; axis < kAxes; ++axis) p[axis] = axes[axis][i];
+    return p;
+  }
+
+  [[nodiscard]] VS_INLINE Samples slice(uint64_t first, int length) const {
+    Samples part{axes, length};
+    VS_UNROLL for (int axis = 0; axis < kAxes; ++axis) part.axes[axis] += first;
+    return part;
+  }
 };
 
-inline Samples<double> samples_of(const Curves& curves, uint64_t curve) {
-  const uint64_t first = curves.first_sample(curve);
-  return {curves.x.data() + first, curves.y.data() + first, static_cast<int>(curves.sample_count(curve))};
+template <int kAxes = kPlane>
+Samples<double, kAxes> samples_of(const Curves& curves, uint64_t curve) {
+  Samples<double, kAxes> all;
+  VS_UNROLL for (int axis = 0; axis < kAxes; ++axis) all.axes[axis] = curves.coordinates(axis).data();
+  return all.slice(curves.first_sample(curve), static_cast<int>(curves.sample_count(curve)));
 }
 
 }  // namespace vs

@@ -20,10 +20,11 @@ namespace vs::HWY_NAMESPACE {
 // The grid is filled in strips of rows that stay in two vectors. The top row is in the last lane and each
 // row is one column behind the one above it, so the lanes' columns are neighbours in memory. A cell is live
 // if it is below the limit. A strip starts at the first live cell above it and ends when it has none.
+template <int kAxes>
 class CouplingGrid {
  public:
-  CouplingGrid(const Samples<double>& p, const Samples<double>& q, Traversal way, Buffer<double>& row,
-               Pulse& pulse)
+  CouplingGrid(const Samples<double, kAxes>& p, const Samples<double, kAxes>& q, Traversal way,
+               Buffer<double>& row, Pulse& pulse)
       : p_(p), q_(q), way_(way), pulse_(pulse) {
     row.resize(q.count + kStrip);
     row_ = row.data() + kStrip;
@@ -54,15 +55,13 @@ class CouplingGrid {
   static_assert(kStrip <= Curves::kPadding);
 
   // Rows past the end repeat the last sample, which changes no distance.
-  [[nodiscard]] Point<Vector> load_rows(int top) const {
-    std::array<double, kLanes> x;
-    std::array<double, kLanes> y;
+  [[nodiscard]] Point<Vector, kAxes> load_rows(int top) const {
+    Point<std::array<double, kLanes>, kAxes> rows;
     for (int lane = 0; lane < kLanes; ++lane) {
-      const Point<double> sample = p_[way_.row(std::min(top + kLanes - 1 - lane, p_.count - 1), p_.count)];
-      x[lane] = sample.x;
-      y[lane] = sample.y;
+      const auto sample = p_[way_.row(std::min(top + kLanes - 1 - lane, p_.count - 1), p_.count)];
+      VS_UNROLL for (int axis = 0; axis < kAxes; ++axis) rows[axis][lane] = sample[axis];
     }
-    return {load(x.data()), load(y.data())};
+    return load(rows, 0);
   }
 
   // Replaces row_ by the strip's bottom row, and returns the last column written.
@@ -73,9 +72,9 @@ class CouplingGrid {
     const Mask inner = first_lanes(kLanes - 1);
     const Vector limit = splat(limit_);
     const Vector dead = splat(kInfinity<double>);
-    const Point<Vector> upper_rows = load_rows(top);
-    const Point<Vector> lower_rows = load_rows(top + kLanes);
-    const Samples<double> q = q_;
+    const Point<Vector, kAxes> upper_rows = load_rows(top);
+    const Point<Vector, kAxes> lower_rows = load_rows(top + kLanes);
+    const Samples<double, kAxes> q = q_;
     double* const row = row_;
     const int last_above = last_live_;
     const int end = q.count + kStrip - 1;
@@ -108,8 +107,8 @@ class CouplingGrid {
     return q.count - 1;
   }
 
-  const Samples<double>& p_;
-  const Samples<double>& q_;
+  const Samples<double, kAxes>& p_;
+  const Samples<double, kAxes>& q_;
   const Traversal way_;
   Pulse& pulse_;
   double* row_ = nullptr;  // the row above the strip; only its live range means anything

@@ -1,11 +1,11 @@
 #include "cpu/curve_run.h"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <vector>
 
 #include "core/parallel.h"
+#include "core/ruler.h"
 #include "cpu/pair_measure.h"
 
 namespace vs {
@@ -46,7 +46,7 @@ class CpuCurveRun final : public CurveRun {
     if (job_.a.sample_count(a) == 0 || job_.b.sample_count(b) == 0) {
       return std::numeric_limits<double>::quiet_NaN();
     }
-    return std::sqrt(measure.squared_distance({a_, a}, {b_, b}, pulse));
+    return Ruler{job_.options.radius}.distance(measure.squared_distance({a_, a}, {b_, b}, pulse));
   }
 
   const CurveJob job_;

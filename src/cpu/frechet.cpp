@@ -11,31 +11,11 @@
 #include <hwy/foreach_target.h>
 
 #include "cpu/coupling_grid-inl.h"
+#include "cpu/straight_runs-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace vs::HWY_NAMESPACE {
 namespace {
-
-struct NearestSample {
-  double squared_distance;
-  int index;
-};
-
-NearestSample nearest_sample(Point<double> to, const Samples<double>& samples, Pulse& pulse) {
-  pulse.spend(samples.count);
-  Vector least = splat(kInfinity<double>);
-  Vector where = splat(0);
-  Vector indexes = hn::Iota(kTag, 0);
-  for (int i = 0; i < samples.count; i += kLanes) {
-    const Vector distances = squared_distance(splat(to), load(samples, i));
-    const Mask nearer = both(distances < least, indexes < splat(samples.count));
-    least = choose(nearer, distances, least);
-    where = choose(nearer, indexes, where);
-    indexes = indexes + splat(kLanes);
-  }
-  const double distance = least_lane(least);
-  return {distance, static_cast<int>(least_lane(choose(least == splat(distance), where, indexes)))};
-}
 
 // The squared distance lies in [lower, upper], and some coupling reaches `upper`.
 struct Bounds {
@@ -43,10 +23,17 @@ struct Bounds {
   double upper;
 };
 
-Bounds find_bounds(const Samples<double>& p, const Samples<double>& q, Traversal way, double lower,
-                   Pulse& pulse) {
-  const NearestSample start =
-      way.free_start ? nearest_sample(p[way.row(0, p.count)], q, pulse) : NearestSample{0, 0};
+template <int kAxes>
+Bounds find_bounds(const Samples<double, kAxes>& p, const Samples<double, kAxes>& q, Traversal way,
+                   double lower, Pulse& pulse) {
+  if (way.covers_all_columns()) {
+    StraightRuns runs(p, q, lower, pulse);
+    const bool is_coupled = runs.couple(way);
+    lower = runs.lower();
+    if (is_coupled) return {lower, lower};
+  }
+  const FoundSample start =
+      way.free_start ? nearest_sample(p[way.row(0, p.count)], q, pulse) : FoundSample{0, 0};
   lower = greater(lower, start.squared_distance);
   const GreedyCoupling<double> greedy =
       couple_greedily(p, q, way, start.index, lower, [&] { pulse.spend(4); });
@@ -60,8 +47,9 @@ Bounds find_bounds(const Samples<double>& p, const Samples<double>& q, Traversal
 }
 
 // The squared distance, clamped to the bracket.
-double traverse(const Samples<double>& p, const Samples<double>& q, Traversal way, Bracket bracket,
-                Buffer<double>& row, Pulse& pulse) {
+template <int kAxes>
+double traverse(const Samples<double, kAxes>& p, const Samples<double, kAxes>& q, Traversal way,
+                Bracket bracket, Buffer<double>& row, Pulse& pulse) {
   const double corners = greater(bracket.floor, corner_bound(p, q, way));
   if (corners >= bracket.ceiling) return bracket.ceiling;
   const Bounds bounds = find_bounds(p, q, way, corners, pulse);
@@ -77,8 +65,9 @@ double traverse(const Samples<double>& p, const Samples<double>& q, Traversal wa
   return upper;
 }
 
-double couple(Samples<double> a, Samples<double> b, const CurveOptions& options, Bracket bracket,
-              Buffer<double>& row, Pulse& pulse) {
+template <int kAxes>
+double couple(Samples<double, kAxes> a, Samples<double, kAxes> b, const CurveOptions& options,
+              Bracket bracket, Buffer<double>& row, Pulse& pulse) {
   if (options.partial == Partial::kNone && b.count > a.count) std::swap(a, b);  // for the shorter row
   Traversal first = traversal_for(options.partial, false);
   if (!options.any_direction) return traverse(a, b, first, bracket, row, pulse);
@@ -88,6 +77,10 @@ double couple(Samples<double> a, Samples<double> b, const CurveOptions& options,
   return traverse(a, b, second, bracket, row, pulse);
 }
 
+// Highway cannot export a template.
+constexpr auto& couple_in_plane = couple<kPlane>;
+constexpr auto& couple_on_sphere = couple<kSphere>;
+
 }  // namespace
 }  // namespace vs::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -95,11 +88,17 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace vs {
 
-HWY_EXPORT(couple);
+HWY_EXPORT(couple_in_plane);
+HWY_EXPORT(couple_on_sphere);
 
-double squared_frechet(Samples<double> a, Samples<double> b, const CurveOptions& options, Bracket bracket,
-                       Buffer<double>& row, Pulse& pulse) {
-  return HWY_DYNAMIC_DISPATCH(couple)(a, b, options, bracket, row, pulse);
+double squared_frechet(const Samples<double, kPlane>& a, const Samples<double, kPlane>& b,
+                       const CurveOptions& options, Bracket bracket, Buffer<double>& row, Pulse& pulse) {
+  return HWY_DYNAMIC_DISPATCH(couple_in_plane)(a, b, options, bracket, row, pulse);
+}
+
+double squared_frechet(const Samples<double, kSphere>& a, const Samples<double, kSphere>& b,
+                       const CurveOptions& options, Bracket bracket, Buffer<double>& row, Pulse& pulse) {
+  return HWY_DYNAMIC_DISPATCH(couple_on_sphere)(a, b, options, bracket, row, pulse);
 }
 
 }  // namespace vs

@@ -9,7 +9,9 @@
 namespace vs {
 
 // `row` is scratch space, which grows to about one value a sample of `b`.
-double squared_frechet(Samples<double> a, Samples<double> b, const CurveOptions& options, Bracket bracket,
-                       Buffer<double>& row, Pulse& pulse);
+double squared_frechet(const Samples<double, kPlane>& a, const Samples<double, kPlane>& b,
+                       const CurveOptions& options, Bracket bracket, Buffer<double>& row, Pulse& pulse);
+double squared_frechet(const Samples<double, kSphere>& a, const Samples<double, kSphere>& b,
+                       const CurveOptions& options, Bracket bracket, Buffer<double>& row, Pulse& pulse);
 
 }  // namespace vs

@@ -1,4 +1,5 @@
-// The planar formulas on Highway vectors, and the loads that feed them. Included once for each target.
+// The formulas of both spaces on Highway vectors, and the loads that feed them. Included once for each
+// target.
 #if defined(VS_CPU_LANES_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef VS_CPU_LANES_INL_H
 #undef VS_CPU_LANES_INL_H
@@ -12,6 +13,7 @@
 
 #include "core/plane.h"
 #include "core/samples.h"
+#include "core/sphere.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace vs::HWY_NAMESPACE {
@@ -33,21 +35,46 @@ VS_INLINE Mask both(Mask a, Mask b) { return hn::And(a, b); }
 VS_INLINE bool any(Mask a) { return !hn::AllFalse(kTag, a); }
 VS_INLINE Vector choose(Mask condition, Vector yes, Vector no) { return hn::IfThenElse(condition, yes, no); }
 VS_INLINE Vector zero_like(Vector /*value*/) { return hn::Zero(kTag); }
+VS_INLINE Vector constant_like(Vector /*value*/, double constant) { return hn::Set(kTag, constant); }
+VS_INLINE Vector square_root(Vector value) { return hn::Sqrt(value); }
 
 #define VS_LANES std::same_as<Vector>
+#include "core/shapes-inl.h"
+// The spaces build on it.
 #include "core/plane-inl.h"
+#include "core/sphere-inl.h"
 #undef VS_LANES
 
 VS_INLINE Vector splat(double value) { return hn::Set(kTag, value); }
-VS_INLINE Point<Vector> splat(Point<double> p) { return {splat(p.x), splat(p.y)}; }
-VS_INLINE Segment<Vector> splat(Segment<double> s) { return {splat(s.from), splat(s.to)}; }
+
+template <int kAxes>
+VS_INLINE Point<Vector, kAxes> splat(Point<double, kAxes> p) {
+  Point<Vector, kAxes> lanes;
+  VS_UNROLL for (int axis = 0; axis < kAxes; ++axis) lanes[axis] = splat(p[axis]);
+  return lanes;
+}
+
+template <int kAxes>
+VS_INLINE Segment<Vector, kAxes> splat(Segment<double, kAxes> s) {
+  return {splat(s.from), splat(s.to)};
+}
 
 VS_INLINE Vector load(const double* values) { return hn::LoadU(kTag, values); }
 VS_INLINE void store(Vector v, double* values) { hn::StoreU(v, kTag, values); }
 
 // May overshoot either end by Curves::kPadding.
-VS_INLINE Point<Vector> load(const Samples<double>& samples, int i) {
-  return {load(samples.x + i), load(samples.y + i)};
+template <int kAxes>
+VS_INLINE Point<Vector, kAxes> load(const Samples<double, kAxes>& samples, int i) {
+  Point<Vector, kAxes> lanes;
+  VS_UNROLL for (int axis = 0; axis < kAxes; ++axis) lanes[axis] = load(samples.axes[axis] + i);
+  return lanes;
+}
+
+template <size_t kSize, int kAxes>
+VS_INLINE Point<Vector, kAxes> load(const Point<std::array<double, kSize>, kAxes>& points, int i) {
+  Point<Vector, kAxes> lanes;
+  VS_UNROLL for (int axis = 0; axis < kAxes; ++axis) lanes[axis] = load(&points[axis][i]);
+  return lanes;
 }
 
 VS_INLINE Mask first_lanes(int count) {

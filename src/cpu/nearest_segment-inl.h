@@ -21,9 +21,10 @@ struct NearestSegment {
   int index = 0;
 };
 
+template <int kAxes>
 class SegmentSearch {
  public:
-  SegmentSearch(const Outline& outline, Pulse& pulse) : outline_(outline), pulse_(pulse) {
+  SegmentSearch(const Outline<kAxes>& outline, Pulse& pulse) : outline_(outline), pulse_(pulse) {
     levels_[0] = outline.nodes;
     for (int count = runs_for(runs_for(outline.segment_count)); count > 1; count = runs_for(count)) {
       levels_[top_ + 1] = levels_[top_] + count;
@@ -32,7 +33,7 @@ class SegmentSearch {
   }
 
   // The nearest segment, or the first one met whose squared distance is at most `near_enough`.
-  NearestSegment find(Point<double> p, double near_enough) {
+  NearestSegment find(Point<double, kAxes> p, double near_enough) {
     p_ = p;
     near_enough_ = near_enough;
     best_ = {};
@@ -42,8 +43,6 @@ class SegmentSearch {
 
  private:
   static constexpr int kMaxLevels = 9;  // 8^10 segments, which is more than kMaxSamples
-
-  static Point<Vector> lanes(const Point<Run>& run, int k) { return {load(&run.x[k]), load(&run.y[k])}; }
 
   // One bit for each.
   static unsigned at_most(const Run& values, double limit) {
@@ -55,12 +54,12 @@ class SegmentSearch {
   // The nearest child goes first, so that its result rules out most of the others.
   void visit_node(int level, int node) {
     pulse_.spend(uint64_t{4} * kRunLength);
-    const BoxRun& boxes = levels_[level][node];
-    const Point<Vector> p = splat(p_);
+    const BoxRun<kAxes>& boxes = levels_[level][node];
+    const Point<Vector, kAxes> p = splat(p_);
     Run bounds;
     Vector least = splat(kInfinity<double>);
     for (int k = 0; k < kRunLength; k += kLanes) {
-      const Vector bound = squared_distance(p, Box<Vector>{lanes(boxes.low, k), lanes(boxes.high, k)});
+      const Vector bound = squared_distance(p, Box<Vector, kAxes>{load(boxes.low, k), load(boxes.high, k)});
       store(bound, &bounds[k]);
       least = lesser(least, bound);
     }
@@ -76,21 +75,22 @@ class SegmentSearch {
 
   void visit_child(int level, int child) {
     if (level > 0) return visit_node(level - 1, child);
-    const SegmentRun& run = outline_.runs[child];
-    const Point<Vector> p = splat(p_);
+    const SegmentRun<kAxes>& run = outline_.runs[child];
+    const Point<Vector, kAxes> p = splat(p_);
     for (int k = 0; k < kRunLength; k += kLanes) {
-      const Vector distances = squared_distance(p, Segment<Vector>{lanes(run.from, k), lanes(run.to, k)});
+      const Vector distances =
+          squared_distance(p, Segment<Vector, kAxes>{load(run.from, k), load(run.to, k)});
       if (!any(distances < splat(best_.squared_distance))) continue;
       const double least = least_lane(distances);
       best_ = {least, child * kRunLength + k + lane_with(distances, least)};
     }
   }
 
-  const Outline& outline_;
+  const Outline<kAxes>& outline_;
   Pulse& pulse_;
-  std::array<const BoxRun*, kMaxLevels> levels_{};
+  std::array<const BoxRun<kAxes>*, kMaxLevels> levels_{};
   int top_ = 0;
-  Point<double> p_{};
+  Point<double, kAxes> p_{};
   double near_enough_ = 0;
   NearestSegment best_;
 };

@@ -8,7 +8,7 @@
 #include "core/call.h"
 #include "core/curves.h"
 #include "core/parallel.h"
-#include "core/plane.h"
+#include "core/shapes.h"
 
 namespace vs {
 
@@ -16,26 +16,52 @@ namespace vs {
 constexpr int kRunLength = 8;
 
 using Run = std::array<double, kRunLength>;
-using SegmentRun = Segment<Run>;  // a curve's last run is filled up with its last segment
-using BoxRun = Box<Run>;          // unused boxes are empty, and so infinitely far from everything
+
+template <int kAxes>
+VS_INLINE void put(Point<Run, kAxes>& run, unsigned k, Point<double, kAxes> p) {
+  VS_UNROLL for (int axis = 0; axis < kAxes; ++axis) run[axis][k] = p[axis];
+}
+
+// A curve's last run is filled up with its last segment.
+template <int kAxes>
+struct SegmentRun {
+  Point<Run, kAxes> from;
+  Point<Run, kAxes> to;
+  Run inverse_length2;  // only for estimates; finite, and so too small for the very shortest
+};
+
+// Unused boxes are empty, and so infinitely far from everything.
+template <int kAxes>
+using BoxRun = Box<Run, kAxes>;
 
 constexpr int runs_for(int count) { return (count + kRunLength - 1) / kRunLength; }
 
+template <int kAxes>
 struct Outline {
-  SegmentRun* runs = nullptr;
+  SegmentRun<kAxes>* runs = nullptr;
   // Level by level. Node i of the lowest has the boxes of runs 8i to 8i + 7, and so on up to the one root.
-  BoxRun* nodes = nullptr;
+  BoxRun<kAxes>* nodes = nullptr;
   int segment_count = 0;
   double magnitude = 0;
+  double bulge = 0;  // the greatest of any segment
 
-  [[nodiscard]] Segment<double> segment(int i) const {
-    const SegmentRun& run = runs[static_cast<unsigned>(i) / kRunLength];
-    const unsigned k = static_cast<unsigned>(i) % kRunLength;
-    return {{run.from.x[k], run.from.y[k]}, {run.to.x[k], run.to.y[k]}};
+  [[nodiscard]] VS_INLINE Segment<double, kAxes> segment(unsigned i) const {
+    const SegmentRun<kAxes>& run = runs[i / kRunLength];
+    Segment<double, kAxes> s{};
+    VS_UNROLL for (int axis = 0; axis < kAxes; ++axis) {
+      s.from[axis] = run.from[axis][i % kRunLength];
+      s.to[axis] = run.to[axis][i % kRunLength];
+    }
+    return s;
+  }
+
+  [[nodiscard]] double inverse_length2(unsigned i) const {
+    return runs[i / kRunLength].inverse_length2[i % kRunLength];
   }
 };
 
 // The outlines of a range of curves, in memory that can be used again for another.
+template <int kAxes>
 class Outlines {
  public:
   explicit Outlines(Budget& budget) : budget_(&budget), outlines_(budget), runs_(budget), nodes_(budget) {}
@@ -49,18 +75,18 @@ class Outlines {
   // Threads may build different curves of the range at once.
   void build(uint64_t curve, Pulse& pulse);
 
-  const Outline& operator[](uint64_t curve) const { return outlines_[curve - first_]; }
+  const Outline<kAxes>& operator[](uint64_t curve) const { return outlines_[curve - first_]; }
 
  private:
-  void sort_in_space(uint64_t curve, Box<double> box, Pulse& pulse);
+  void sort_in_space(uint64_t curve, Box<double, kAxes> box, Pulse& pulse);
 
   Curves curves_;
   bool vertices_only_ = false;
   Budget* budget_;
   uint64_t first_ = 0;
-  Buffer<Outline> outlines_;
-  Buffer<SegmentRun> runs_;
-  Buffer<BoxRun> nodes_;
+  Buffer<Outline<kAxes>> outlines_;
+  Buffer<SegmentRun<kAxes>> runs_;
+  Buffer<BoxRun<kAxes>> nodes_;
 };
 
 }  // namespace vs

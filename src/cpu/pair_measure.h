@@ -2,19 +2,24 @@
 #pragma once
 
 #include <cstdint>
+#include <tuple>
 
 #include "core/bracket.h"
 #include "core/curve_job.h"
+#include "core/samples.h"
 #include "cpu/outline.h"
 
 namespace vs {
 
 enum class SideName : uint8_t { kA, kB };
 
+// Only the one for the curves' space ever takes memory.
+using OutlinesInEachSpace = std::tuple<Outlines<kPlane>, Outlines<kSphere>>;
+
 // The curves of one side, and what was built from them ahead of time. Threads may share one.
 class CurveSide {
  public:
-  CurveSide(const Curves& curves, Budget& budget) : curves_(curves), outlines_(budget) {}
+  CurveSide(const Curves& curves, Budget& budget) : curves_(curves), outlines_(budget, budget) {}
 
   // Builds at once whatever the measure needs of this side, which pays where a curve is in many pairs.
   // Without it each pair builds its own, while it is in the cache.
@@ -27,11 +32,15 @@ class CurveSide {
   void reset(const Curves& curves);
 
   [[nodiscard]] const Curves& curves() const { return curves_; }
-  [[nodiscard]] const Outlines* outlines() const { return has_outlines_ ? &outlines_ : nullptr; }
+  [[nodiscard]] bool has_outlines() const { return has_outlines_; }
+  template <int kAxes>
+  [[nodiscard]] const Outlines<kAxes>& outlines() const {
+    return std::get<Outlines<kAxes>>(outlines_);
+  }
 
  private:
   Curves curves_;
-  Outlines outlines_;
+  OutlinesInEachSpace outlines_;
   bool has_outlines_ = false;
 };
 
@@ -39,9 +48,14 @@ class CurveSide {
 struct SideCurve {
   const CurveSide& side;
   uint64_t index;
+
+  template <int kAxes>
+  [[nodiscard]] Samples<double, kAxes> samples() const {
+    return samples_of<kAxes>(side.curves(), index);
+  }
 };
 
-// Holds scratch space, so each thread needs its own. Limits are squared, as squared_limit() gives them.
+// Holds scratch space, so each thread needs its own. Limits are squared, as a Ruler gives them.
 class alignas(64) PairMeasure {
  public:
   PairMeasure(const CurveOptions& options, Budget& budget);
@@ -62,11 +76,14 @@ class alignas(64) PairMeasure {
 
  private:
   double measure(SideCurve a, SideCurve b, Bracket bracket, Pulse& pulse);
-  const Outline& outline_of(SideCurve curve, Pulse& pulse);
+  template <int kAxes>
+  double measure_in(SideCurve a, SideCurve b, Bracket bracket, Pulse& pulse);
+  template <int kAxes>
+  const Outline<kAxes>& outline_of(SideCurve curve, Pulse& pulse);
 
   CurveOptions options_;
   Buffer<double> row_;
-  Outlines outline_;
+  OutlinesInEachSpace outline_;
 };
 
 }  // namespace vs

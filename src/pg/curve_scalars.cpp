@@ -1,80 +1,71 @@
 // The functions of one pair.
-#include "core/curve_batch.h"
-#include "core/threshold.h"
-#include "cpu/pair_measure.h"
-#include "pg/curve_options.h"
+#include <cstring>
+
+#include "cpu/witness.h"
+#include "pg/curve_pair.h"
 #include "pg/detoasted.h"
-#include "pg/sql_call.h"
-#include "pg/srid_check.h"
 
 namespace vs::pg {
 namespace {
 
-// A smaller pair is done sooner than a card can be asked.
-constexpr double kCellsWorthACard = 1 << 20;
-
-template <class Step>
-auto on_geometry(const char* subject, Step step) {
-  try {
-    return step();
-  } catch (const BadValue& fault) {
-    throw fault.about(subject);
-  }
+// A smaller pair, or one with so short a side, is done sooner than a card can be sent it.
+bool is_worth_a_card(const CurveJob& job) {
+  constexpr uint64_t kLeastCells = 1 << 20;
+  constexpr uint64_t kLeastSamples = 256;
+  const uint64_t n = job.a.total_samples();
+  const uint64_t m = job.b.total_samples();
+  return n * m >= kLeastCells && std::min(n, m) >= kLeastSamples;
 }
 
-// As in PostGIS, an empty geometry gives NULL before the other one or `densify` is looked at.
-template <class Answer>
-std::optional<Datum> answer_for_pair(const Arguments& args, const CurveRequest& request, Answer answer) {
-  constexpr const char* kFirst = "The first geometry";
-  constexpr const char* kSecond = "The second geometry";
-  const Detoasted first_value(args.datum(0));
-  const Detoasted second_value(args.datum(1));
-  const auto first = on_geometry(kFirst, [&] { return SerializedGeometry(first_value.bytes()); });
-  const auto second = on_geometry(kSecond, [&] { return SerializedGeometry(second_value.bytes()); });
-  SridCheck srids(args.function(), "the first has");
-  srids.check(first.srid());
-  on_geometry(kSecond, [&] { srids.check(second.srid()); });
-  if (on_geometry(kFirst, [&] { return first.is_empty(); }) ||
-      on_geometry(kSecond, [&] { return second.is_empty(); })) {
-    return std::nullopt;
-  }
-
+Datum distance(const Arguments& args, Measure measure, int axes) {
   SqlCall sql(args.function());
-  const uint64_t steps = steps_for(request.densify, request.options.measure);
-  CurveBatch a(sql.memory(), steps);
-  CurveBatch b(sql.memory(), steps);
-  on_geometry(kFirst, [&] { a.add(first, sql.pulse()); });
-  on_geometry(kSecond, [&] { b.add(second, sql.pulse()); });
-  return answer(CurveJob{a.view(), b.view(), Pairing::kPairwise, request.options}, sql);
-}
+  CurvePair pair(args, read_curve_options(args, 2, measure, axes));
+  if (!pair->gather(args, sql.pulse())) return args.null_result();
 
-Datum measure_pair(const CurveJob& job, SqlCall& sql) {
-  Engine& engine = job.cell_count() < kCellsWorthACard ? cpu_engine() : chosen_engine();
+  const CurveJob job{pair->a().side.curves(), pair->b().side.curves(), Pairing::kPairwise, pair->options()};
+  if (!is_worth_a_card(job) || &chosen_engine() == &cpu_engine()) {
+    return Float8GetDatum(
+        pair->ruler().distance(pair->measure().squared_distance(pair->a(), pair->b(), sql.pulse())));
+  }
+  const Call call{pair->memory(), sql, sql.summary().engine, sql.call().threads};
   double result = 0;
-  engine.open(job, sql.call())->measure(0, {&result, 1});
+  chosen_engine().open(job, call)->measure(0, {&result, 1});
   return Float8GetDatum(result);
 }
 
-Datum distance(const Arguments& args, Measure measure) {
-  const auto result = answer_for_pair(args, read_curve_options(args, 2, measure), measure_pair);
-  return result ? *result : args.null_result();
+Datum within(const Arguments& args, Measure measure, int axes) {
+  const double max_distance = args.distance(2, "max_distance");
+  SqlCall sql(args.function());
+  CurvePair pair(args, read_curve_options(args, 3, measure, axes));
+  return BoolGetDatum(
+      pair->gather(args, sql.pulse()) &&
+      pair->measure().is_within(pair->a(), pair->b(), sql.pulse(), pair->squared_limit(max_distance)));
 }
 
-Datum within(const Arguments& args, Measure measure) {
-  const double limit = squared_limit(args.distance(2, "max_distance"));
-  const auto decide = [&](const CurveJob& job, SqlCall& sql) {
-    const CurveSide a(job.a, sql.memory());
-    const CurveSide b(job.b, sql.memory());
-    return BoolGetDatum(PairMeasure(job.options, sql.memory()).is_within({a, 0}, {b, 0}, sql.pulse(), limit));
-  };
-  return answer_for_pair(args, read_curve_options(args, 3, measure), decide).value_or(BoolGetDatum(false));
+Datum line(const Arguments& args, Measure measure, int axes) {
+  SqlCall sql(args.function());
+  CurvePair pair(args, read_curve_options(args, 2, measure, axes));
+  if (!pair->gather(args, sql.pulse())) return args.null_result();
+
+  const Segment<double> witness =
+      find_witness(pair->a(), pair->b(), pair->options(), pair->memory(), sql.pulse());
+  const SerializedLine bytes = serialize_line(witness, pair->srid(), axes == kSphere);
+  void* const value = call_server([&] { return palloc(VARHDRSZ + bytes.size()); });
+  SET_VARSIZE(value, VARHDRSZ + bytes.size());
+  std::memcpy(VARDATA(value), bytes.data(), bytes.size());
+  return PointerGetDatum(value);
 }
+
+constexpr Measure kHausdorff = Measure::kHausdorff;
+constexpr Measure kFrechet = Measure::kFrechet;
 
 }  // namespace
 
-VS_FUNCTION(vs_hausdorff_distance, "VS_HausdorffDistance") { return distance(args, Measure::kHausdorff); }
-VS_FUNCTION(vs_frechet_distance, "VS_FrechetDistance") { return distance(args, Measure::kFrechet); }
-VS_FUNCTION(vs_hausdorff_within, "VS_HausdorffWithin") { return within(args, Measure::kHausdorff); }
-VS_FUNCTION(vs_frechet_within, "VS_FrechetWithin") { return within(args, Measure::kFrechet); }
+VS_FUNCTION(vs_hausdorff_distance, "VS_HausdorffDistance") { return distance(args, kHausdorff, kPlane); }
+VS_FUNCTION(vs_frechet_distance, "VS_FrechetDistance") { return distance(args, kFrechet, kPlane); }
+VS_FUNCTION(vs_hausdorff_within, "VS_HausdorffWithin") { return within(args, kHausdorff, kPlane); }
+VS_FUNCTION(vs_frechet_within, "VS_FrechetWithin") { return within(args, kFrechet, kPlane); }
+VS_FUNCTION(vs_hausdorff_line, "VS_HausdorffLine") { return line(args, kHausdorff, kPlane); }
+VS_FUNCTION(vs_frechet_line, "VS_FrechetLine") { return line(args, kFrechet, kPlane); }
 
 }  // namespace vs::pg

@@ -21,6 +21,7 @@ SELECT VS_HausdorffMatrix(ARRAY['GEOMETRYCOLLECTION(POLYHEDRALSURFACE(((0 0,6 0,
 -- Options
 SELECT VS_HausdorffDistance(:line, :line, 0); \echo :SQLSTATE
 SELECT VS_FrechetDistance(:line, :line, 1.5); \echo :SQLSTATE
+SELECT VS_FrechetDistance(:line, :line, 1.0000000000000002); \echo :SQLSTATE
 SELECT VS_HausdorffPairwise(ARRAY[:line], ARRAY[:line], 'NaN'); \echo :SQLSTATE
 SELECT VS_FrechetMatrix(ARRAY[:line], ARRAY[:line], 1e-30); \echo :SQLSTATE
 SELECT VS_FrechetDistance(:line, :line, partial => 'suffix'); \echo :SQLSTATE
