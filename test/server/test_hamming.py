@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-import gzip
-
 import pytest
 
-from psql import Connection, wait_until_running
-from test_long_calls import QUERY_CANCELED, assert_stops
-from test_real_data import DATA
+from psql import Connection
+from public_data import load_tables
+from stopping import assert_cancel_stops
 
-ORB_TABLES = {
-    "orb_descriptors": "image text, id int, descr bytea, geom geometry",
-    "orb_expected": "left_id int, best_id int, best_dist int, second_id int, second_dist int, mutual_id int",
-}
 IMAGES = ", ".join(
     f"$$SELECT id, descr FROM orb_descriptors WHERE image = '{s}'$$" for s in ("left", "right")
 )
@@ -24,14 +18,9 @@ def hashes(count: int) -> str:
 
 
 @pytest.fixture(scope="module")
-def _orb(database: str, tmp_path_factory: pytest.TempPathFactory) -> None:
-    if not (DATA / "orb_expected.csv.gz").exists():
-        pytest.skip(f"no data in {DATA}; set VS_DATA")
-    csv = tmp_path_factory.mktemp("data") / "table.csv"
-    with Connection(database) as sql:
-        for table, columns in ORB_TABLES.items():
-            csv.write_bytes(gzip.decompress((DATA / f"{table}.csv.gz").read_bytes()))
-            sql.run(f"CREATE TABLE {table} ({columns});\n\\copy {table} FROM '{csv}' CSV HEADER")
+def _orb(database: str) -> None:
+    files = {table: f"{table}.csv.gz" for table in ("orb_descriptors", "orb_expected")}
+    load_tables(database, files, {"id": "int", "descr": "bytea", "best_dist": "int", "second_dist": "int"})
 
 
 @pytest.mark.usefixtures("_orb")
@@ -43,7 +32,7 @@ def test_two_images_match_as_in_opencv(sql: Connection, engine: str) -> None:
         assert len(ours.split()) == count
 
     best = "SELECT left_id, best_id, best_dist FROM orb_expected"
-    distinct, mutual = "best_dist < 0.75 * second_dist", "mutual_id IS NOT NULL"
+    distinct, mutual = "best_dist < 0.75 * second_dist", "crosscheck_id IS NOT NULL"
     check("k => 2", f"{best} UNION ALL SELECT left_id, second_id, second_dist FROM orb_expected", 10_000)
     check("ratio => 0.75", f"{best} WHERE {distinct}", 1304)
     check("cross_check => true", f"{best} WHERE {mutual}", 2311)
@@ -52,10 +41,11 @@ def test_two_images_match_as_in_opencv(sql: Connection, engine: str) -> None:
 
 @pytest.mark.parametrize("options", ["k => 3", "cross_check => true"])
 def test_cancel_stops_a_huge_join(sql: Connection, observer: Connection, engine: str, options: str) -> None:
-    sql.start(f"SELECT count(*) FROM VS_HammingJoinQuery({hashes(10**9)}, {hashes(500_000)}, {options})")
-    wait_until_running(sql, observer)
-    observer.run(f"SELECT pg_cancel_backend({sql.pid})")
-    assert_stops(sql, QUERY_CANCELED)
+    assert_cancel_stops(
+        sql,
+        observer,
+        f"SELECT count(*) FROM VS_HammingJoinQuery({hashes(10**9)}, {hashes(500_000)}, {options})",
+    )
     assert sql.run("SELECT distance FROM VS_HammingJoin(ARRAY[0], ARRAY[7])") == "3"
     assert sql.last_engine() == engine
 

@@ -3,28 +3,14 @@
 from __future__ import annotations
 
 import re
-import time
 
 import pytest
 
 from processes import exists, thread_count
-from psql import Connection, SqlError, wait_for, wait_until_running
-
-QUERY_CANCELED = "57014"
-ADMIN_SHUTDOWN = "57P01"
-
-# Loose enough for a loaded machine, and far below what the whole call would take.
-SECONDS_TO_STOP = 5
+from psql import Connection, wait_for
+from stopping import ADMIN_SHUTDOWN, QUERY_CANCELED, assert_cancel_stops, assert_stops
 
 each_measure = pytest.mark.parametrize("measure", ["Hausdorff", "Frechet"])
-
-
-def assert_stops(sql: Connection, sqlstate: str) -> None:
-    start = time.monotonic()
-    with pytest.raises(SqlError) as stopped:
-        sql.finish()
-    assert stopped.value.sqlstate == sqlstate
-    assert time.monotonic() - start < SECONDS_TO_STOP
 
 
 def assert_goes_on(sql: Connection, engine: str) -> None:
@@ -45,10 +31,7 @@ def test_statement_timeout_stops_one_huge_pair(
 def test_cancel_stops_one_huge_pair(
     sql: Connection, observer: Connection, engine: str, huge_pair: str, measure: str
 ) -> None:
-    sql.start(huge_pair.format(measure))
-    wait_until_running(sql, observer)
-    observer.run(f"SELECT pg_cancel_backend({sql.pid})")
-    assert_stops(sql, QUERY_CANCELED)
+    assert_cancel_stops(sql, observer, huge_pair.format(measure))
     assert thread_count(sql.pid) == 1
     assert_goes_on(sql, engine)
 
@@ -101,9 +84,6 @@ def many_points(database: str) -> None:
 )
 @pytest.mark.usefixtures("many_points")
 def test_cancel_stops_a_point_search(sql: Connection, observer: Connection, engine: str, call: str) -> None:
-    sql.start(call)
-    wait_until_running(sql, observer, 0.6)
-    observer.run(f"SELECT pg_cancel_backend({sql.pid})")
-    assert_stops(sql, QUERY_CANCELED)
+    assert_cancel_stops(sql, observer, call, 0.6)
     assert thread_count(sql.pid) == 1
     assert_goes_on(sql, engine)

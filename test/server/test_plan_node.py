@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 import pytest
 
-from psql import Connection, SqlError, wait_until_running
+from psql import Connection, SqlError
+from stopping import assert_cancel_stops
 
 NODE = "VibeSpatialJoin"
 
@@ -349,10 +350,6 @@ def test_row_security_and_column_privileges_hold(sql: Connection) -> None:
 def test_a_cancel_frees_everything(sql: Connection, observer: Connection, engine: str) -> None:
     query = "SELECT count(*) FROM many a JOIN many b ON ST_DWithin(a.geom, b.geom, (SELECT 9000))"
     assert nodes(sql, query)
-    sql.start(query)
-    wait_until_running(sql, observer)
-    observer.run(f"SELECT pg_cancel_backend({sql.pid})")
-    with pytest.raises(SqlError, match="57014"):
-        sql.finish()
+    assert_cancel_stops(sql, observer, query)
     assert sql.run("SELECT count(*) FROM pg_backend_memory_contexts WHERE name ILIKE '%vibespatial%'") == "0"
     assert check(sql, "SELECT a.id FROM spots a JOIN spots b ON ST_DWithin(a.geom, b.geom, 5)")

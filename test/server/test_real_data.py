@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import gzip
-import os
-from pathlib import Path
-
 import pytest
 
 from psql import Connection
+from public_data import load_tables
 
-DATA = Path(os.environ.get("VS_DATA") or Path(__file__).resolve().parents[3] / "shared/data")
 FILES = {
     "storms": "tracks_hurdat2.csv.gz",
     "vessels": "tracks_ais.csv.gz",
@@ -20,22 +16,10 @@ FILES = {
     "lidar": "lidar_autzen.csv.gz",
 }
 
-pytestmark = pytest.mark.skipif(
-    not (DATA / FILES["storms"]).exists(), reason=f"no data in {DATA}; set VS_DATA"
-)
-
 
 @pytest.fixture(scope="module", autouse=True)
-def _tables(database: str, tmp_path_factory: pytest.TempPathFactory) -> None:
-    csv = tmp_path_factory.mktemp("data") / "table.csv"
-    types = {"id": "int", "geom": "geometry"}
-    with Connection(database) as sql:
-        for table, file in FILES.items():
-            content = gzip.decompress((DATA / file).read_bytes())
-            csv.write_bytes(content)
-            names = content.partition(b"\n")[0].decode().split(",")
-            columns = ", ".join(f"{name} {types.get(name, 'text')}" for name in names)
-            sql.run(f"CREATE TABLE {table} ({columns});\n\\copy {table} FROM '{csv}' CSV HEADER")
+def _tables(database: str) -> None:
+    load_tables(database, FILES, {"id": "int", "geom": "geometry"})
 
 
 def side(table: str) -> str:

@@ -1,0 +1,27 @@
+"""The public data sets, as tables."""
+
+from __future__ import annotations
+
+import gzip
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from psql import Connection
+
+DATA = Path(os.environ.get("VS_DATA") or Path(__file__).resolve().parents[3] / "shared/data")
+
+
+def load_tables(database: str, files: dict[str, str], types: dict[str, str]) -> None:
+    """Makes a table of each file, or skips the test. Columns that `types` does not name are text."""
+    if not all((DATA / file).exists() for file in files.values()):
+        pytest.skip(f"no data in {DATA}; set VS_DATA")
+    with Connection(database) as sql, tempfile.NamedTemporaryFile() as csv:
+        for table, file in files.items():
+            content = gzip.decompress((DATA / file).read_bytes())
+            Path(csv.name).write_bytes(content)
+            names = content.partition(b"\n")[0].decode().strip().split(",")
+            columns = ", ".join(f"{name} {types.get(name, 'text')}" for name in names)
+            sql.run(f"CREATE TABLE {table} ({columns});\n\\copy {table} FROM '{csv.name}' CSV HEADER")
