@@ -29,6 +29,12 @@ const Prices& prices_of(const NodeCandidate& candidate) {
   return is_of_points(candidate.predicate) ? kPointPrices : kCurvePrices;
 }
 
+QualCost cost_of_others(const NodeCandidate& candidate) {
+  QualCost cost{};
+  cost_qual_eval(&cost, candidate.others, candidate.root);
+  return cost;
+}
+
 // Whether the side has a path that looks its rows up by the driver's.
 bool has_index_for(const RelOptInfo& side, const RelOptInfo& driver) {
   ListCell* cell = nullptr;
@@ -61,8 +67,7 @@ void cost_node(const NodeCandidate& candidate, const Path& outer, const Path& in
   const Prices& prices = prices_of(candidate);
   const double matches = clamp_row_est(candidate.selectivity * outer.rows * inner.rows);
   const double a_row = cpu_operator_cost * (prices.gather + prices.search / threads);
-  QualCost others{};
-  cost_qual_eval(&others, candidate.others, candidate.root);
+  const QualCost others = cost_of_others(candidate);
   const double a_match = cpu_operator_cost * prices.match / threads + cpu_tuple_cost + others.per_tuple;
   const QualCost& output = path.pathtarget->cost;
 
@@ -70,6 +75,9 @@ void cost_node(const NodeCandidate& candidate, const Path& outer, const Path& in
                       cpu_operator_cost * kSetUp + others.startup + output.startup;
   path.total_cost = path.startup_cost + (outer.total_cost - outer.startup_cost) + a_row * outer.rows +
                     a_match * matches + output.per_tuple * path.rows;
+#if PG_VERSION_NUM >= 180000
+  path.disabled_nodes = outer.disabled_nodes + inner.disabled_nodes;
+#endif
 }
 
 bool beats_nested_loops(const NodeCandidate& candidate, const Path& node) {
@@ -88,7 +96,9 @@ bool beats_nested_loops(const NodeCandidate& candidate, const Path& node) {
   };
   // Estimates are rough, and the usual plan is the safer one.
   constexpr double kMargin = 1.5;
-  const double own = node.startup_cost + share * (node.total_cost - node.startup_cost);
+  // A loop tests the other conditions on at least the same pairs.
+  const double common = cost_of_others(candidate).per_tuple * clamp_row_est(candidate.selectivity * pairs);
+  const double own = node.startup_cost + share * (node.total_cost - node.startup_cost - common);
   return kMargin * own < std::min(loop_cost(*candidate.outer, *candidate.inner),
                                   loop_cost(*candidate.inner, *candidate.outer));
 }
