@@ -151,7 +151,8 @@ void add_paths(const NodeCandidate& candidate, List* conditions) {
 // Row marks mean that rows may be locked and tested again one at a time, which the node cannot do.
 bool is_plain_inner_join(const PlannerInfo& root, const RelOptInfo& join, const RelOptInfo& outer,
                          const RelOptInfo& inner, JoinType type) {
-  return type == JOIN_INNER && root.rowMarks == NIL && root.parse->commandType == CMD_SELECT &&
+  const CmdType command = root.parse->commandType;
+  return type == JOIN_INNER && root.rowMarks == NIL && (command == CMD_SELECT || command == CMD_INSERT) &&
          bms_is_empty(join.lateral_relids) && outer.cheapest_total_path->param_info == nullptr &&
          inner.cheapest_total_path->param_info == nullptr &&
          list_length(outer.reltarget->exprs) + list_length(inner.reltarget->exprs) <= MaxTupleAttributeNumber;

@@ -293,6 +293,12 @@ def test_a_bad_row_fails_only_where_the_usual_plan_does(sql: Connection, bad: st
     assert with_node.value.sqlstate == usual.value.sqlstate
 
 
+def test_an_insert_takes_its_rows_from_the_node(sql: Connection) -> None:
+    query = "SELECT a.id, b.id FROM spots a JOIN spots b ON ST_DWithin(a.geom, b.geom, 5)"
+    sql.run("CREATE TEMP TABLE pairs (a int, b int)")
+    assert check(sql, f"INSERT INTO pairs {query} RETURNING *") == usual_rows(sql, query)
+
+
 def test_a_bad_option_fails_only_if_a_pair_reaches_it(sql: Connection) -> None:
     query = "SELECT a.id FROM trips a JOIN trips b ON VS_FrechetWithin(a.geom, b.geom, 5, 7)"
     assert check(sql, f"{query} AND a.id + b.id < 0") == []
