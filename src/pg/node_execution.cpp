@@ -41,8 +41,8 @@ struct NodeState {
   CustomScanState scan;  // first, because the server has only a pointer to this
   ChildRows outer;
   ChildRows inner;
-  List* arguments;  // of the predicate, as ExprStates
-  ExprState* predicate;
+  List* arguments;       // of the predicate, as ExprStates
+  ExprState* predicate;  // behind the index tests
   ExprState* after;
   MemoryContext context;  // owns the pairs, so that an error frees them
   NodePairs* pairs;
@@ -53,9 +53,11 @@ struct NodeState {
 
 NodeState& state_of(CustomScanState* scan) { return *reinterpret_cast<NodeState*>(scan); }
 const CustomScan& plan_of(const NodeState& node) { return *castNode(CustomScan, node.scan.ss.ps.plan); }
-FuncExpr* predicate_of(const NodeState& node) { return linitial_node(FuncExpr, plan_of(node).custom_exprs); }
 int fact(const NodeState& node, NodeFact which) {
   return intVal(list_nth(plan_of(node).custom_private, which));
+}
+FuncExpr* predicate_of(const NodeState& node) {
+  return list_nth_node(FuncExpr, plan_of(node).custom_exprs, fact(node, kIndexTests));
 }
 PlanState* child(const NodeState& node, int i) {
   return static_cast<PlanState*>(list_nth(node.scan.custom_ps, i));
@@ -73,8 +75,10 @@ void begin(CustomScanState* scan, EState* query, int flags) {
   node.outer = ChildRows(child(node, 0));
   node.inner = ChildRows(child(node, 1));
   node.arguments = ExecInitExprList(predicate_of(node)->args, &scan->ss.ps);
-  node.predicate = ExecInitQual(lappend(NIL, predicate_of(node)), &scan->ss.ps);
-  node.after = ExecInitQual(list_copy_tail(plan_of(node).custom_exprs, 1), &scan->ss.ps);
+  const List* const conditions = plan_of(node).custom_exprs;
+  const int first_after = fact(node, kIndexTests) + 1;
+  node.predicate = ExecInitQual(list_truncate(list_copy(conditions), first_after), &scan->ss.ps);
+  node.after = ExecInitQual(list_copy_tail(conditions, first_after), &scan->ss.ps);
   node.context = AllocSetContextCreate(query->es_query_cxt, kNodeName, ALLOCSET_SMALL_SIZES);
 }
 
@@ -212,7 +216,8 @@ void merge_totals(CustomScanState* scan) {
 void explain(CustomScanState* scan, List* ancestors, ExplainState* output) {
   const NodeState& node = state_of(scan);
   List* const names = set_deparse_context_plan(output->deparse_cxt, scan->ss.ps.plan, ancestors);
-  auto* const conditions = reinterpret_cast<Node*>(make_ands_explicit(plan_of(node).custom_exprs));
+  auto* const conditions = reinterpret_cast<Node*>(
+      make_ands_explicit(list_copy_tail(plan_of(node).custom_exprs, fact(node, kIndexTests))));
   ExplainPropertyText("Join Cond", deparse_expression(conditions, names, true, false), output);
   if (!output->analyze) return;
   const auto show = [&](const char* label, const char* unit, uint64_t value) {

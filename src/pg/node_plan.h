@@ -16,10 +16,11 @@ constexpr const char* kNodeName = "VibeSpatialJoin";
 enum NodeFact {
   kPredicate,
   kOuterArgument,  // 0 or 1: which of the predicate's values is of the outer side
+  kIndexTests,     // how many there are
 };
 
-// custom_exprs is the predicate, and then the conditions that a nested loop would test after it. Those that
-// it would test before are the plan's qual.
+// custom_exprs is the index tests, the predicate, and then the conditions that a nested loop would test after
+// it. Those that it would test before are the plan's qual.
 
 const CustomScanMethods& node_scan_methods();
 

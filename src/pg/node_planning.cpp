@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pg/node_cost.h"
+#include "pg/node_index_tests.h"
 #include "pg/node_plan.h"
 #include "pg/settings.h"
 
@@ -103,9 +104,11 @@ List* describe_node(const NodeCandidate& candidate, List* conditions) {
   }
   const auto* const call = castNode(FuncExpr, candidate.condition->clause);
   if (before != NIL && !(is_column(argument(*call, 0)) && is_column(argument(*call, 1)))) return NIL;
-  List* const facts = lappend(lappend(NIL, makeInteger(static_cast<int>(candidate.predicate))),
-                              makeInteger(candidate.outer_argument));
-  return lappend(lappend(lappend(NIL, facts), before), after);
+  List* const tests = index_tests(candidate);
+  List* facts = NIL;
+  for (const int fact : {static_cast<int>(candidate.predicate), candidate.outer_argument, list_length(tests)})
+    facts = lappend(facts, makeInteger(fact));
+  return lappend(lappend(lappend(NIL, facts), before), list_concat(tests, after));
 }
 
 Path* make_path(const NodeCandidate& candidate, List* facts, Path* outer, Path* inner, bool is_partial) {

@@ -299,6 +299,25 @@ def test_an_insert_takes_its_rows_from_the_node(sql: Connection) -> None:
     assert check(sql, f"INSERT INTO pairs {query} RETURNING *") == usual_rows(sql, query)
 
 
+@pytest.mark.parametrize("table", ["indexed", "indexed_part"])
+@pytest.mark.parametrize(
+    "function, bad",
+    [
+        ("ST_DWithin", "SRID=3857;POINT(-900 -900)"),
+        ("VS_FrechetWithin", "SRID=3857;POINT(-900 -900)"),
+        ("VS_HausdorffWithin", "POINT(1e200 1e200)"),
+    ],
+)
+def test_a_bad_row_that_an_index_skips_does_not_fail(sql: Connection, table: str, function: str, bad: str) -> None:
+    sql.run(f"""CREATE TEMP TABLE indexed (id int, geom geometry(Point)) PARTITION BY RANGE (id);
+                CREATE TEMP TABLE indexed_part PARTITION OF indexed FOR VALUES FROM (0) TO (2500);
+                CREATE TEMP TABLE indexed_rest PARTITION OF indexed DEFAULT;
+                INSERT INTO indexed SELECT * FROM many WHERE id < 3000 UNION ALL SELECT 0, '{bad}';
+                CREATE INDEX ON indexed USING gist (geom); ANALYZE indexed""")
+    on = f"{function}(a.geom, b.geom, 30)"
+    assert check(sql, f"SELECT a.id, b.id FROM {table} b JOIN (TABLE many LIMIT 5000) a ON {on}")
+
+
 def test_a_bad_option_fails_only_if_a_pair_reaches_it(sql: Connection) -> None:
     query = "SELECT a.id FROM trips a JOIN trips b ON VS_FrechetWithin(a.geom, b.geom, 5, 7)"
     assert check(sql, f"{query} AND a.id + b.id < 0") == []
