@@ -10,6 +10,11 @@ extern "C" {
 }
 
 namespace vs::pg {
+namespace {
+
+constexpr uint64_t kAllRows = std::numeric_limits<uint64_t>::max();
+
+}  // namespace
 
 JoinSide::JoinSide(const char* name, RowSource& source, JoinKind& kind, SqlCall& sql)
     : name_(name),
@@ -20,9 +25,7 @@ JoinSide::JoinSide(const char* name, RowSource& source, JoinKind& kind, SqlCall&
   if (OidIsValid(source.columns().group)) groups_.emplace(source.columns().group, sql.memory());
 }
 
-void JoinSide::gather_all() {
-  gather_batch(std::numeric_limits<uint64_t>::max(), std::numeric_limits<size_t>::max());
-}
+void JoinSide::gather_all() { gather_batch(kAllRows, std::numeric_limits<size_t>::max()); }
 
 bool JoinSide::gather_batch(uint64_t rows, size_t bytes) {
   const Stopwatch stopwatch(sql_.summary().gathering);
@@ -49,11 +52,16 @@ bool JoinSide::take(const SideRow& row) {
       throw BadValue(Cause::kLimit, concat("too many rows in ", sql_.summary().function),
                      "is past what one join can hold.", "Make the smaller side b.");
     }
+    ids_.add(row.id.value);
+    if (groups_) groups_->add(row.group.value);
   } catch (const BadValue& fault) {
     throw fault.about(describe(row));
+  } catch (Error& error) {
+    if (error.cause != Cause::kOutOfMemory) throw;
+    error.detail = concat(describe(row), " does not fit. ", error.detail);
+    if (most_rows_ == kAllRows) error.hint += " Only side b has to fit whole, so make it the smaller side.";
+    throw;
   }
-  ids_.add(row.id.value);
-  if (groups_) groups_->add(row.group.value);
 
   constexpr size_t kForEachProbe = 32;  // its group, its exclusions, and an engine's count of its matches
   const size_t bytes =

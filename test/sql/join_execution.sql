@@ -89,7 +89,8 @@ SELECT count(*) FROM VS_DistanceJoinQuery('SELECT id, ST_Point(0, 0) FROM posts 
 \set on_globe '''SELECT id, ST_Point(id / 1000.0, 0)::geography FROM posts WHERE id <= 500'''
 SELECT count(*) FROM VS_DistanceJoinQuery(:on_globe, :on_globe, 1e6);
 SELECT count(*) FROM VS_DistanceJoinQuery(:on_globe, :on_globe, k => 300);
-SELECT pg_temp.fault(format('SELECT * FROM VS_DistanceJoinQuery(%L, %L, 1)', 'TABLE posts', :many)) LIMIT 1;
+SELECT regexp_replace(line, '\d+( kB| of)', 'N\1', 'g')
+FROM pg_temp.fault(format('SELECT * FROM VS_DistanceJoinQuery(%L, %L, 1)', 'TABLE posts', :many)) line;
 
 -- One point with very many neighbours.
 SET vibespatial.work_mem = '64MB';
