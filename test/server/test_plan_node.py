@@ -308,7 +308,9 @@ def test_an_insert_takes_its_rows_from_the_node(sql: Connection) -> None:
         ("VS_HausdorffWithin", "POINT(1e200 1e200)"),
     ],
 )
-def test_a_bad_row_that_an_index_skips_does_not_fail(sql: Connection, table: str, function: str, bad: str) -> None:
+def test_a_bad_row_that_an_index_skips_does_not_fail(
+    sql: Connection, table: str, function: str, bad: str
+) -> None:
     sql.run(f"""CREATE TEMP TABLE indexed (id int, geom geometry(Point)) PARTITION BY RANGE (id);
                 CREATE TEMP TABLE indexed_part PARTITION OF indexed FOR VALUES FROM (0) TO (2500);
                 CREATE TEMP TABLE indexed_rest PARTITION OF indexed DEFAULT;
@@ -316,6 +318,27 @@ def test_a_bad_row_that_an_index_skips_does_not_fail(sql: Connection, table: str
                 CREATE INDEX ON indexed USING gist (geom); ANALYZE indexed""")
     on = f"{function}(a.geom, b.geom, 30)"
     assert check(sql, f"SELECT a.id, b.id FROM {table} b JOIN (TABLE many LIMIT 5000) a ON {on}")
+
+
+def test_a_disabled_scan_counts_against_the_node(sql: Connection) -> None:
+    query = "SELECT * FROM many a JOIN many b ON ST_DWithin(a.geom, b.geom, 30) WHERE a.id < 20000"
+    assert nodes(sql, query)
+    sql.run("SET enable_seqscan = off")
+    assert not nodes(sql, query)
+
+
+def test_partitions_are_joined_in_pairs(sql: Connection) -> None:
+    sql.run("""CREATE TEMP TABLE zones (LIKE many, zone int) PARTITION BY LIST (zone);
+               CREATE TEMP TABLE even PARTITION OF zones FOR VALUES IN (0);
+               CREATE TEMP TABLE odd (zone int, geom geometry(Point), id int);
+               ALTER TABLE zones ATTACH PARTITION odd FOR VALUES IN (1);
+               INSERT INTO zones SELECT *, id % 2 FROM many WHERE id < 3000;
+               CREATE INDEX ON zones USING gist (geom); ANALYZE zones;
+               SET enable_partitionwise_join = on; SET enable_partitionwise_aggregate = on""")
+    query = """SELECT a.zone, count(*), sum(a.id * b.id) FROM zones a JOIN zones b
+               ON a.zone = b.zone AND ST_DWithin(a.geom, b.geom, 90) GROUP BY 1"""
+    assert len(nodes(sql, query)) == 2
+    assert check(sql, query)
 
 
 def test_a_bad_option_fails_only_if_a_pair_reaches_it(sql: Connection) -> None:
