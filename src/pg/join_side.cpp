@@ -70,7 +70,7 @@ bool JoinSide::take(const SideRow& row) {
 }
 
 std::string JoinSide::describe(const SideRow& row) const {
-  const std::string place = concat("Row ", rows_read_, " of side ", name_);
+  std::string place = concat("Row ", rows_read_, " of side ", name_);
   if (row.id.isnull) return place;
   constexpr int kLongestQuote = 64;
   const char* const id = key_text(source_.columns().id, row.id.value);
