@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "kernels/clue.cuh"
 #include "kernels/curve_run.cuh"
 #include "kernels/curve_search.cuh"
 #include "kernels/gpu_engine.h"
@@ -74,6 +75,10 @@ class CudaEngine final : public GpuEngine {
 
   std::unique_ptr<CountRun> open(const CountJob& job, const Call& call) override {
     return open_count_run(card_, job, call);
+  }
+
+  std::unique_ptr<ClueRun> open(const ClueJob& job, const Call& call) override {
+    return open_clue_run(card_, job, call);
   }
 
   // Each kind of values has a make_search(), beside its search.

@@ -34,8 +34,12 @@ DevicePointIndex::DevicePointIndex(const Stream& stream, const PointSpace& space
 
   arrays_.emplace(stream, input, tree_);
   stream.launch(set_points, warps_for(uint64_t{tree_.nodes_on(0)} * kLeafPoints), tree_, input, rows.data());
-  for (int level = 0; level <= tree_.top; ++level) {
-    stream.launch(set_nodes, warps_for(tree_.slots_on(level)), tree_, level);
+  set_tree_nodes(stream, tree_);
+}
+
+void set_tree_nodes(const Stream& stream, const PointTree& tree) {
+  for (int level = 0; level <= tree.top; ++level) {
+    stream.launch(set_nodes, warps_for(tree.slots_on(level)), tree, level);
   }
 }
 

@@ -19,4 +19,7 @@ class DevicePointIndex {
   std::optional<PointTreeArrays<DeviceArray>> arrays_;
 };
 
+// Works out the nodes from the points, which is needed again after a change of their weights or places.
+void set_tree_nodes(const Stream& stream, const PointTree& tree);
+
 }  // namespace vs::gpu

@@ -43,6 +43,9 @@ struct Attempt {
       atomicAdd(reinterpret_cast<unsigned long long*>(total), static_cast<unsigned long long>(part));
     }
   }
+
+  // For the greatest of values that are not negative, to which a search that is given up does no harm.
+  static VS_DEVICE void raise(double* greatest, double value) { atomic_raise(greatest, value); }
 };
 
 // The searches of one launch.
@@ -74,16 +77,16 @@ __global__ void __launch_bounds__(kThreadsInBlock)
 }
 
 // Calls task(item, attempt) on the card until each item is done. Task::kTakesSlices says whether it can do
-// its work slice by slice.
+// its work slice by slice. `cells_for_neighbor` is what it spends on each, besides the distance.
 template <class Task>
 void search_each(const Stream& stream, const PointTree& tree, const Task& task, const uint32_t* items,
-                 uint32_t count) {
+                 uint32_t count, int cells_for_neighbor = 0) {
   constexpr uint64_t kFewSteps = 1 << 10;
   constexpr uint64_t kGrowth = 4;
   constexpr uint64_t kMostSteps = std::numeric_limits<int32_t>::max();
   constexpr int kTriesBeforeSlicing = 2;
   const uint64_t cells_in_step = with_axes(tree.space, [&](auto axes) {
-    return kLeafPoints * tree.space.dimensions * (axes == kAnySpace ? 3 : 1);
+    return kLeafPoints * (tree.space.dimensions * (axes == kAnySpace ? 3 : 1) + cells_for_neighbor);
   });
   const uint64_t steps_in_launch = stream.card().cells_in_launch / cells_in_step;
   std::array<std::optional<DeviceArray<uint32_t>>, 2> given_up;

@@ -383,6 +383,51 @@ LANGUAGE sql STABLE PARALLEL UNSAFE COST 10000 ROWS 10000 AS $$
         max_distance, k, exclude_same_id, ratio, cross_check) AS r) matches $$;
 COMMENT ON FUNCTION VS_HammingJoinQuery IS 'VS_HammingJoin of the rows of two queries: SELECT id, descriptor [, group]';
 
+-- Clustering
+
+CREATE TYPE vs_clue_result AS (cluster int, is_seed bool, density float8, parent_distance float8);
+COMMENT ON TYPE vs_clue_result IS 'what CLUE finds for one row';
+
+CREATE FUNCTION VS_ClusterCLUE(geom geometry, density_radius float8, min_density float8, outlier_distance float8 = NULL,
+    seed_distance float8 = NULL, weight float8 = 1, kernel text = 'flat', kernel_args float8[] = NULL,
+    metric text = 'l2', dims int = NULL, period float8[] = NULL) RETURNS int
+AS 'MODULE_PATHNAME', 'vs_cluster_clue_geometry' LANGUAGE c WINDOW IMMUTABLE PARALLEL SAFE COST 200;
+COMMENT ON FUNCTION VS_ClusterCLUE(geometry, float8, float8, float8, float8, float8, text, float8[], text, int, float8[])
+IS 'the row''s cluster among the partition''s density peaks';
+
+CREATE FUNCTION VS_ClusterCLUE(geom geography, density_radius float8, min_density float8, outlier_distance float8 = NULL,
+    seed_distance float8 = NULL, weight float8 = 1, kernel text = 'flat', kernel_args float8[] = NULL) RETURNS int
+AS 'MODULE_PATHNAME', 'vs_cluster_clue_geography' LANGUAGE c WINDOW IMMUTABLE PARALLEL SAFE COST 200;
+COMMENT ON FUNCTION VS_ClusterCLUE(geography, float8, float8, float8, float8, float8, text, float8[])
+IS 'the row''s cluster among the partition''s density peaks, in metres on the sphere';
+
+CREATE FUNCTION VS_ClusterCLUE(geom float8[], density_radius float8, min_density float8, outlier_distance float8 = NULL,
+    seed_distance float8 = NULL, weight float8 = 1, kernel text = 'flat', kernel_args float8[] = NULL,
+    metric text = 'l2', dims int = NULL, period float8[] = NULL) RETURNS int
+AS 'MODULE_PATHNAME', 'vs_cluster_clue_array' LANGUAGE c WINDOW IMMUTABLE PARALLEL SAFE COST 200;
+COMMENT ON FUNCTION VS_ClusterCLUE(float8[], float8, float8, float8, float8, float8, text, float8[], text, int, float8[])
+IS 'the row''s cluster among the partition''s density peaks';
+
+CREATE FUNCTION VS_CLUEDetails(geom geometry, density_radius float8, min_density float8, outlier_distance float8 = NULL,
+    seed_distance float8 = NULL, weight float8 = 1, kernel text = 'flat', kernel_args float8[] = NULL,
+    metric text = 'l2', dims int = NULL, period float8[] = NULL) RETURNS vs_clue_result
+AS 'MODULE_PATHNAME', 'vs_clue_details_geometry' LANGUAGE c WINDOW IMMUTABLE PARALLEL SAFE COST 200;
+COMMENT ON FUNCTION VS_CLUEDetails(geometry, float8, float8, float8, float8, float8, text, float8[], text, int, float8[])
+IS 'the row''s CLUE cluster, density and distance to its parent';
+
+CREATE FUNCTION VS_CLUEDetails(geom geography, density_radius float8, min_density float8, outlier_distance float8 = NULL,
+    seed_distance float8 = NULL, weight float8 = 1, kernel text = 'flat', kernel_args float8[] = NULL) RETURNS vs_clue_result
+AS 'MODULE_PATHNAME', 'vs_clue_details_geography' LANGUAGE c WINDOW IMMUTABLE PARALLEL SAFE COST 200;
+COMMENT ON FUNCTION VS_CLUEDetails(geography, float8, float8, float8, float8, float8, text, float8[])
+IS 'the row''s CLUE cluster, density and distance to its parent, in metres on the sphere';
+
+CREATE FUNCTION VS_CLUEDetails(geom float8[], density_radius float8, min_density float8, outlier_distance float8 = NULL,
+    seed_distance float8 = NULL, weight float8 = 1, kernel text = 'flat', kernel_args float8[] = NULL,
+    metric text = 'l2', dims int = NULL, period float8[] = NULL) RETURNS vs_clue_result
+AS 'MODULE_PATHNAME', 'vs_clue_details_array' LANGUAGE c WINDOW IMMUTABLE PARALLEL SAFE COST 200;
+COMMENT ON FUNCTION VS_CLUEDetails(float8[], float8, float8, float8, float8, float8, text, float8[], text, int, float8[])
+IS 'the row''s CLUE cluster, density and distance to its parent';
+
 -- State
 
 CREATE FUNCTION VS_Version() RETURNS text

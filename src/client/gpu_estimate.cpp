@@ -47,6 +47,12 @@ Seconds gpu_time(const CountJob& job, uint64_t results, CpuPace pace, const Devi
   return sending_time(Open{job}) + transfer_time(results * sizeof(int64_t)) + time_at_pace(pace, card);
 }
 
+Seconds gpu_time(const ClueJob& job, uint64_t results, CpuPace pace, const Device& card) {
+  constexpr Seconds kWaitsBetweenSteps{1e-3};
+  return sending_time(Open{job}) + transfer_time(results * sizeof(ClueResult)) + kWaitsBetweenSteps +
+         time_at_pace(pace, card);
+}
+
 Seconds gpu_opening_time(const JoinJob& job) { return 2 * sending_time(Open{job}); }
 
 Seconds gpu_time(const Probes& probes, CpuPace pace, const Device& card) {

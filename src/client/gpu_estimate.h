@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/call.h"
+#include "core/clue_job.h"
 #include "core/curve_job.h"
 #include "core/device.h"
 #include "core/join.h"
@@ -17,6 +18,7 @@ struct CpuPace {
 // Opening the run and giving `results` of its results.
 Seconds gpu_time(const CurveJob& job, uint64_t results, CpuPace pace, const Device& card);
 Seconds gpu_time(const CountJob& job, uint64_t results, CpuPace pace, const Device& card);
+Seconds gpu_time(const ClueJob& job, uint64_t results, CpuPace pace, const Device& card);
 
 // Opening the run, and one batch on a run that is open.
 Seconds gpu_opening_time(const JoinJob& job);

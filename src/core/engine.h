@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/call.h"
+#include "core/clue_job.h"
 #include "core/curve_job.h"
 #include "core/join.h"
 #include "core/points.h"
@@ -24,6 +25,7 @@ class ValueRun {
 
 using CurveRun = ValueRun<CurveJob::Result>;
 using CountRun = ValueRun<CountJob::Result>;
+using ClueRun = ValueRun<ClueJob::Result>;
 
 // The CPU, a card, or a stand-in for either. All give the same bits. The arrays of a job, and what the call
 // refers to, must outlive the run.
@@ -33,6 +35,7 @@ class Engine {
 
   virtual std::unique_ptr<CurveRun> open(const CurveJob& job, const Call& call) = 0;
   virtual std::unique_ptr<CountRun> open(const CountJob& job, const Call& call) = 0;
+  virtual std::unique_ptr<ClueRun> open(const ClueJob& job, const Call& call) = 0;
   virtual std::unique_ptr<JoinRun> open(const JoinJob& job, const Call& call) = 0;
 };
 
@@ -44,6 +47,9 @@ class EngineFor : public Base {
     return self().open_job(job, call);
   }
   std::unique_ptr<CountRun> open(const CountJob& job, const Call& call) override {
+    return self().open_job(job, call);
+  }
+  std::unique_ptr<ClueRun> open(const ClueJob& job, const Call& call) override {
     return self().open_job(job, call);
   }
   std::unique_ptr<JoinRun> open(const JoinJob& job, const Call& call) override {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/coordinate.h"
 #include "core/gpu_errors.h"
 
 namespace vs {
@@ -66,6 +67,22 @@ void validate(const CountJob& job) {
   expect(job.max_distance >= 0, "The distance is out of range.");
   expect(job.weights.empty() || job.weights.size() == job.points.size(),
          "The weights do not fit the points.");
+}
+
+void validate(const ClueJob& job) {
+  const ClueRules& rules = job.rules;
+  for (const double value :
+       {rules.density_radius, rules.min_density, rules.outlier_distance, rules.seed_distance}) {
+    expect(value >= 0, "A threshold is out of range.");
+  }
+  for (const double value : {rules.kernel.amplitude, rules.kernel.parameter}) {
+    expect(value >= 0 && std::isfinite(value), "The kernel is out of range.");
+  }
+  expect(rules.sphere_radius >= 0 && rules.sphere_radius <= kMaxCoordinate, "The sphere is out of range.");
+  const uint64_t rows = job.points.size();
+  expect(rows > 0 && (job.weights.empty() || job.weights.size() == rows) &&
+             (job.ranked_by.size() == 0 || job.ranked_by.size() == rows),
+         "The arrays do not fit the points.");
 }
 
 void validate(const Descriptors& descriptors) {

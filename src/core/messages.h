@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/clue_job.h"
 #include "core/device.h"
 #include "core/error.h"
 #include "core/join.h"
@@ -16,7 +17,7 @@
 namespace vs {
 
 // Goes up with every change to this file or to core/wire.h.
-constexpr int kProtocol = 1;
+constexpr int kProtocol = 2;
 
 // ---- Requests. Those that say nothing of a reply get one only if they fail.
 
@@ -26,7 +27,7 @@ struct UseArena {};
 
 // Opens a run. The reply is Done.
 struct Open {
-  std::variant<CurveJob, CountJob, JoinJob> job;
+  std::variant<CurveJob, CountJob, JoinJob, ClueJob> job;
 };
 
 // Writes the results of a ValueRun to a place in the arena. The reply is Done.
@@ -108,6 +109,12 @@ inline auto fields(Space& m) { return std::tie(m.metric, m.period); }
 inline auto fields(CountJob& m) {
   return std::tie(m.points, m.space, m.weights, m.max_distance, m.exclude_coincident);
 }
+inline auto fields(DensityKernel& m) { return std::tie(m.shape, m.amplitude, m.parameter); }
+inline auto fields(ClueRules& m) {
+  return std::tie(m.density_radius, m.min_density, m.outlier_distance, m.seed_distance, m.kernel,
+                  m.sphere_radius);
+}
+inline auto fields(ClueJob& m) { return std::tie(m.points, m.space, m.weights, m.rules, m.ranked_by); }
 inline auto fields(Descriptors& m) { return std::tie(m.words, m.words_each); }
 inline auto fields(JoinRules& m) { return std::tie(m.max_distance, m.exclude_coincident, m.grouping); }
 inline auto fields(JoinJob& m) { return std::tie(m.measure, m.rules, m.b, m.order, m.groups); }
@@ -125,6 +132,7 @@ inline auto fields(Launch& m) { return std::tie(m.settings); }
 // Values from 0 to these are valid.
 constexpr Cause last_value(Cause /*type*/) { return Cause::kGpuFailed; }
 constexpr Grouping last_value(Grouping /*type*/) { return Grouping::kAcross; }
+constexpr KernelShape last_value(KernelShape /*type*/) { return KernelShape::kExponential; }
 constexpr Metric last_value(Metric /*type*/) { return Metric::kLinf; }
 constexpr Measure last_value(Measure /*type*/) { return Measure::kFrechet; }
 constexpr Pairing last_value(Pairing /*type*/) { return Pairing::kMatrix; }
@@ -136,6 +144,7 @@ void validate(const CurveJob& job);
 void validate(const Points& points);
 void validate(const Space& space);
 void validate(const CountJob& job);
+void validate(const ClueJob& job);
 void validate(const Descriptors& descriptors);
 void validate(const JoinJob& job);
 void validate(const Probes& probes, const JoinJob& job);

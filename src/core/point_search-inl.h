@@ -132,13 +132,20 @@ class NeighborSearch {
         store(bounds.low, values.data());
         for (; lanes != 0; lanes &= lanes - 1) {
           const int lane_index = kLanes == 1 ? 0 : lowest_bit(lanes);
-          const bool is_nearer = child < 0 || values[lane_index] < least;
+          const bool is_nearer =
+              child < 0 || values[lane_index] < least ||
+              (values[lane_index] == least && starts_before(family, i + lane_index, child));
           child = is_nearer ? i + lane_index : child;
           least = is_nearer ? values[lane_index] : least;
         }
       }
       nodes = child < 0 ? 0 : near ^ 1U << child;
       return child < 0 || is_hopeless(family, child, least) ? -1 : child;
+    }
+
+    [[nodiscard]] VS_INLINE bool starts_before(uint32_t family, int child, int other) const {
+      const NodeSummary* const children = search.tree_.summaries + size_t{family} * kFamily;
+      return children[child].first_place < children[other].first_place;
     }
 
     // Among many points in one place, only the places tell nodes apart.

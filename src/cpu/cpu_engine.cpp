@@ -2,6 +2,7 @@
 
 #include <hwy/targets.h>
 
+#include "cpu/clue.h"
 #include "cpu/curve_run.h"
 #include "cpu/curve_search.h"
 #include "cpu/hamming_search.h"
@@ -16,6 +17,10 @@ std::unique_ptr<CurveRun> CpuEngine::open(const CurveJob& job, const Call& call)
 
 std::unique_ptr<CountRun> CpuEngine::open(const CountJob& job, const Call& call) {
   return open_count_run(job, call);
+}
+
+std::unique_ptr<ClueRun> CpuEngine::open(const ClueJob& job, const Call& call) {
+  return open_clue_run(job, call);
 }
 
 // Each kind of values has a make_search(), beside its search.

@@ -9,6 +9,7 @@ class CpuEngine final : public Engine {
  public:
   std::unique_ptr<CurveRun> open(const CurveJob& job, const Call& call) override;
   std::unique_ptr<CountRun> open(const CountJob& job, const Call& call) override;
+  std::unique_ptr<ClueRun> open(const ClueJob& job, const Call& call) override;
   std::unique_ptr<JoinRun> open(const JoinJob& job, const Call& call) override;
 };
 

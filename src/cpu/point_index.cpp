@@ -14,10 +14,13 @@ PointIndex::PointIndex(const PointSpace& space, const PointRows& input, const Bu
     : tree_(space, input.size), arrays_(call.memory, input, tree_) {
   parallel_each(call, uint64_t{tree_.nodes_on(0)} * kLeafPoints, 8 * space.dimensions,
                 [&](uint32_t position) { tree_.set_point(input, rows.data(), position); });
-  const PartWatch last_part(call, 1, 1);
-  for (int level = 0; level <= tree_.top; ++level) {
-    parallel_each(last_part.call, tree_.slots_on(level), 2 * kLeafPoints * space.dimensions,
-                  [&](uint32_t index) { tree_.set_node(level, index); });
+  set_tree_nodes(tree_, PartWatch(call, 1, 1).call);
+}
+
+void set_tree_nodes(const PointTree& tree, const Call& call) {
+  for (int level = 0; level <= tree.top; ++level) {
+    parallel_each(call, tree.slots_on(level), 2 * kLeafPoints * tree.space.dimensions,
+                  [&](uint32_t index) { tree.set_node(level, index); });
   }
 }
 

@@ -20,4 +20,7 @@ class PointIndex {
   PointTreeArrays<Buffer> arrays_;
 };
 
+// Works out the nodes from the points, which is needed again after a change of their weights or places.
+void set_tree_nodes(const PointTree& tree, const Call& call);
+
 }  // namespace vs

@@ -4,6 +4,7 @@
 
 #include "core/globe_count.h"
 #include "pg/point_reader.h"
+#include "pg/row_weights.h"
 #include "pg/window_partition.h"
 
 namespace vs::pg {
@@ -16,37 +17,10 @@ constexpr std::array kFlatSignature{kEachRow, "max_distance", kEachRow, "exclude
 constexpr std::array kGlobeSignature{kEachRow, "max_distance", kEachRow, "exclude_coincident",
                                      "use_spheroid"};
 
-// The weights of the rows so far. None are stored while all are 1.
-class Weights {
- public:
-  explicit Weights(Budget& memory) : values_(memory) {}
-
-  void add(int64_t weight) {
-    if (weight != 1 && values_.empty()) {
-      values_.resize(count_);
-      std::fill(values_.begin(), values_.end(), 1);
-    }
-    if (weight != 1 || !values_.empty()) values_.push_back(weight);
-    ++count_;
-    overflows_ = overflows_ || __builtin_add_overflow(total_, weight, &total_);
-  }
-
-  [[nodiscard]] std::span<const int64_t> values() const { return values_; }
-  [[nodiscard]] bool total_overflows() const { return overflows_; }
-
- private:
-  Buffer<int64_t> values_;
-  uint64_t count_ = 0;
-  int64_t total_ = 0;
-  bool overflows_ = false;
-};
-
 int64_t checked_weight(const Arguments& row) {
   const int64_t weight = DatumGetInt64(row.datum(kWeight));
   if (weight >= 0) return weight;
-  throw BadValue(Cause::kInvalidParameter, concat("weight is out of range in ", row.function()),
-                 concat("has a weight of ", weight, "."),
-                 "Give weights of 0 or more, or NULL to skip a row.");
+  throw bad_weight(row.function(), weight, "Give weights of 0 or more, or NULL to skip a row.");
 }
 
 void count(const CountJob& job, const std::optional<Globe>& globe, std::span<int64_t> counts,
@@ -90,12 +64,15 @@ void count_partition(WindowPartition& partition) {
   PointReader reader(args.function(), read_space_options(args, kSpace, type));
 
   Buffer<double> coordinates(sql.memory());
-  Weights weights(sql.memory());
+  RowWeights<int64_t> weights(sql.memory());
+  int64_t total = 0;
+  bool total_overflows = false;
   partition.read_rows([&] {
     if (args.is_null(kWeight)) return false;
     const int64_t weight = checked_weight(args);
     if (args.is_null(kPoint) || !reader.read(args.datum(kPoint), coordinates)) return false;
     weights.add(weight);
+    total_overflows = total_overflows || __builtin_add_overflow(total, weight, &total);
     return true;
   });
   if (coordinates.empty()) return;
@@ -106,7 +83,7 @@ void count_partition(WindowPartition& partition) {
   const std::optional<Globe> globe = reader.globe();
   const std::span<int64_t> counts = partition.allocate_results<int64_t>();
   const Stopwatch stopwatch(sql.summary().in_engine);
-  if (weights.total_overflows()) return count_in_halves(job, globe, counts, sql);
+  if (total_overflows) return count_in_halves(job, globe, counts, sql);
   count(job, globe, counts, sql.call());
 }
 

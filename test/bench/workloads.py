@@ -1,5 +1,6 @@
 """All that the benchmark runs. Each family keeps its workloads and their targets in a file of its own."""
 
+import clue_workloads
 import curve_join_workloads
 import curve_workloads
 import hamming_workloads
@@ -15,6 +16,7 @@ AGAINST_POSTGIS: list[Workload] = [
     *curve_workloads.AGAINST_POSTGIS,
     *curve_join_workloads.AGAINST_POSTGIS,
     *point_workloads.AGAINST_POSTGIS,
+    *clue_workloads.AGAINST_POSTGIS,
     *hamming_workloads.AGAINST_POSTGIS,
     *plan_node_workloads.AGAINST_POSTGIS,
 ]
@@ -23,6 +25,7 @@ ON_THE_GPU: list[GpuWorkload | RowsWorkload] = [
     *curve_workloads.ON_THE_GPU,
     *curve_join_workloads.ON_THE_GPU,
     *point_workloads.ON_THE_GPU,
+    *clue_workloads.ON_THE_GPU,
     *hamming_workloads.ON_THE_GPU,
 ]
 

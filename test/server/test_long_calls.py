@@ -79,8 +79,10 @@ def many_points(database: str) -> None:
         "SELECT VS_NeighborCount(point, 1e7) OVER () FROM places, generate_series(1, 4)",
         "SELECT count(*) FROM VS_DistanceJoinQuery('TABLE vectors', 'TABLE vectors', 'Infinity')",
         "SELECT count(*) FROM VS_DistanceJoinQuery('TABLE places', 'TABLE places', k => 100000)",
+        "SELECT VS_ClusterCLUE(point, 9, 5, kernel => 'gaussian', kernel_args => '{1,1}') OVER ()"
+        " FROM vectors, generate_series(1, 4)",
     ],
-    ids=["count", "count_on_globe", "join", "join_on_globe"],
+    ids=["count", "count_on_globe", "join", "join_on_globe", "clue"],
 )
 @pytest.mark.usefixtures("many_points")
 def test_cancel_stops_a_point_search(sql: Connection, observer: Connection, engine: str, call: str) -> None:

@@ -14,6 +14,7 @@ FILES = {
     "borders_50m": "borders_ne50m.csv.gz",
     "cities": "points_geonames.csv.gz",
     "lidar": "lidar_autzen.csv.gz",
+    "clue": "clue_points.csv.gz",
 }
 
 
@@ -134,4 +135,26 @@ def test_lidar_neighbours(sql: Connection, engine: str) -> None:
         f"VS_DistanceJoinQuery({query('lidar')}, {query('lidar')}, 5, 8, exclude_same_id => true, dims => 3)"
     )
     assert sql.run(f"SELECT count(*) FROM {join}") == "826309"
+    assert sql.last_engine() == engine
+
+
+def test_clue_finds_the_clusters_of_blob(sql: Connection, engine: str) -> None:
+    found = "VS_ClusterCLUE(geom, 1, 5, 2, 1, weight::float8, dims => 3) OVER ()"
+    rows = (
+        f"SELECT {found} AS ours, nullif(expected_cluster, '-1') AS theirs FROM clue WHERE dataset = 'blob'"
+    )
+    pairs = f"SELECT DISTINCT * FROM ({rows}) r WHERE num_nonnulls(ours, theirs) > 0"
+    assert (
+        sql.run(f"SELECT count(*), count(DISTINCT ours), count(DISTINCT theirs) FROM ({pairs}) p") == "4|4|4"
+    )
+    assert sql.last_engine() == engine
+
+
+@pytest.mark.parametrize(("period", "clusters"), [("NULL", "2"), ("ARRAY[0, 2 * pi()]", "1")])
+def test_clue_joins_opposite_angles_by_a_period(
+    sql: Connection, engine: str, period: str, clusters: str
+) -> None:
+    found = f"VS_ClusterCLUE(geom, 0.2, 5, period => {period}) OVER ()"
+    rows = f"SELECT {found} AS cluster FROM clue WHERE dataset = 'opposite_angles'"
+    assert sql.run(f"SELECT count(DISTINCT cluster) FROM ({rows}) r") == clusters
     assert sql.last_engine() == engine
