@@ -57,6 +57,10 @@ struct FindParents {
   const uint32_t* order;
   uint32_t* links;
   double* parent_distances;
+
+  [[nodiscard]] VS_INLINE Reach reach_at(uint32_t position) const {
+    return densities[position] >= rules.min_density ? of_dense : of_sparse;
+  }
 };
 
 // Keeps the best of what NeighborSearch::rank() offers.

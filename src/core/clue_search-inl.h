@@ -110,6 +110,13 @@ VS_INLINE void search_from(uint32_t position, const clue::SumTerms& task, Attemp
   adder.write(sum, attempt);
 }
 
+// To kLanes points of a full leaf; infinite to those that do not outrank the place.
+template <int kAxes>
+VS_INLINE Vector outranking_measures(const Ruler<kAxes>& ruler, uint32_t leaf, int first, uint32_t place) {
+  const Vector places = load_places(ruler.tree().places + size_t{leaf} * kLeafPoints + first);
+  return choose(places < splat(place), ruler.measures(leaf, first), splat(kInfinity<double>));
+}
+
 // Most points have an outranking one in their own leaf, and with its measure as the limit a search goes
 // nearly straight down the tree.
 template <int kAxes>
@@ -119,27 +126,28 @@ VS_INLINE double limit_from_own_leaf(const Ruler<kAxes>& ruler, uint32_t positio
   if (leaf == tree.size / kLeafPoints) return limit;
   Vector least = splat(kInfinity<double>);
   for (int i = 0; i < kLeafPoints; i += kLanes) {
-    const auto outranks =
-        load_places(tree.places + size_t{leaf} * kLeafPoints + i) < splat(tree.places[position]);
-    least = choose(outranks, lesser(ruler.measures(leaf, i), least), least);
+    least = lesser(outranking_measures(ruler, leaf, i, tree.places[position]), least);
   }
   return lesser(ruler.loose_limit_of(ruler.distance_of(least_lane(least))), limit);
+}
+
+VS_INLINE void set_parent(uint32_t position, const clue::FindParents& task, const clue::Nearest& parent) {
+  std::array<double, kLanes> distance{parent.reach()};
+  const double radius = task.rules.sphere_radius;
+  if (radius > 0) store(arc_over(splat(distance[0]), radius), distance.data());
+  task.links[position] = parent.is_found() ? task.order[task.tree.size - 1 - parent.last_place()] : position;
+  task.parent_distances[position] = parent.is_found() ? distance[0] : ClueResult::kNoParent;
 }
 
 template <int kAxes, class Attempt>
 VS_INLINE void search_from(uint32_t position, const clue::FindParents& task, Attempt& attempt) {
   const PointTree& tree = task.tree;
-  const Reach reach = task.densities[position] >= task.rules.min_density ? task.of_dense : task.of_sparse;
+  const Reach reach = task.reach_at(position);
   const auto ruler = Ruler<kAxes>::at(tree, position);
   Neighborhood outranking{limit_from_own_leaf(ruler, position, reach.limit)};
   outranking.filter.excluded_begin = tree.places[position];
   outranking.filter.excluded_end = tree.size;
   clue::Nearest parent(reach.distance);
   NeighborSearch(ruler, outranking, attempt).rank(parent);
-
-  std::array<double, kLanes> distance{parent.reach()};
-  if (task.rules.sphere_radius > 0)
-    store(arc_over(splat(distance[0]), task.rules.sphere_radius), distance.data());
-  task.links[position] = parent.is_found() ? task.order[tree.size - 1 - parent.last_place()] : position;
-  task.parent_distances[position] = parent.is_found() ? distance[0] : ClueResult::kNoParent;
+  set_parent(position, task, parent);
 }

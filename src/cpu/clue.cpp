@@ -33,6 +33,7 @@ VS_INLINE Vector load_places(const uint32_t* places) {
 }
 
 #include "core/clue_search-inl.h"
+#include "cpu/clue_parents-inl.h"
 
 struct WholeAttempt : PulseMeter {
   Run slice{0, kPastAllPositions};
@@ -41,11 +42,17 @@ struct WholeAttempt : PulseMeter {
   static void raise(double* greatest, double value) { *greatest = greater(value, *greatest); }
 };
 
+// The range begins at a leaf.
 template <int kAxes, class Task>
 HWY_NOINLINE void search_range(const Task& task, Range range, Pulse& pulse) {
   WholeAttempt attempt{{pulse}};
-  for (uint64_t position = range.begin; position < range.end; ++position) {
-    search_from<kAxes>(position, task, attempt);
+  for (uint64_t first = range.begin; first < range.end; first += kLeafPoints) {
+    const uint64_t count = std::min<uint64_t>(range.end - first, kLeafPoints);
+    unsigned left = (1U << count) - 1;
+    if constexpr (kAxes != kAnySpace && std::is_same_v<Task, clue::FindParents>) {
+      if (count == kLeafPoints) left = find_parents_in_leaf<kAxes>(first / kLeafPoints, task, pulse);
+    }
+    for (; left != 0; left &= left - 1) search_from<kAxes>(first + lowest_bit(left), task, attempt);
   }
 }
 
@@ -95,7 +102,7 @@ class Threads {
 
   template <class Task>
   void search(const Task& task) const {
-    constexpr uint64_t kGrain = 256;
+    constexpr uint64_t kGrain = uint64_t{16} * kLeafPoints;
     parallel_for(call_, tree().size, kGrain, [&](Range range, int /*worker*/, Pulse& pulse) {
       pulse.spend(range.size());
       HWY_DYNAMIC_DISPATCH(search_clue)(&task, range, pulse);
