@@ -47,13 +47,17 @@ void sort_by_digit(const Entries& from, Entries& to, int shift, const Call& call
   });
 }
 
-void insertion_sort(Entries& entries) {
+// False if it gives up, after so many moves.
+bool insertion_sort(Entries& entries, uint64_t most_moves, Pulse& pulse) {
   for (size_t i = 1; i < entries.keys.size(); ++i) {
+    pulse.spend(2);
     for (size_t j = i; j > 0 && entries.keys[j] < entries.keys[j - 1]; --j) {
+      if (most_moves-- == 0) return false;
       std::swap(entries.keys[j], entries.keys[j - 1]);
       std::swap(entries.positions[j], entries.positions[j - 1]);
     }
   }
+  return true;
 }
 
 }  // namespace
@@ -73,7 +77,7 @@ Buffer<uint32_t> sort_keys(Buffer<uint64_t>& keys, const Call& call) {
 
   constexpr size_t kFewerThanDigits = 64;
   if (count <= kFewerThanDigits) {
-    insertion_sort(entries);
+    insertion_sort(entries, count * count, pulse);
   } else if (!is_sorted) {
     Entries spare{Buffer<uint64_t>(call.memory, count), Buffer<uint32_t>(call.memory, count)};
     while (differing != 0) {
@@ -85,6 +89,32 @@ Buffer<uint32_t> sort_keys(Buffer<uint64_t>& keys, const Call& call) {
   }
   keys = std::move(entries.keys);
   return std::move(entries.positions);
+}
+
+// Sorts by the leading digits of the keys' range, which leaves little for insertions unless the keys are
+// crowded.
+Buffer<uint32_t> sort_wide_keys(Buffer<uint64_t>& keys, const Call& call) {
+  constexpr int kSpareBits = 5;
+  const size_t count = keys.size();
+  if (count < kDigits) return sort_keys(keys, call);
+  Pulse pulse(call.watch);
+  uint64_t least = keys[0];
+  uint64_t greatest = keys[0];
+  for (const uint64_t key : keys) {
+    pulse.spend(1);
+    least = std::min(least, key);
+    greatest = std::max(greatest, key);
+  }
+  const int digits = (static_cast<int>(std::bit_width(count)) + kSpareBits + kDigitBits - 1) / kDigitBits;
+  const int shift = std::max(static_cast<int>(std::bit_width(greatest - least)) - digits * kDigitBits, 0);
+  {
+    Entries entries{Buffer<uint64_t>(call.memory, count), Buffer<uint32_t>(call.memory)};
+    parallel_each(call, count, 1, [&](size_t i) { entries.keys[i] = (keys[i] - least) >> shift; });
+    entries.positions = sort_keys(entries.keys, call);
+    parallel_each(call, count, 4, [&](size_t i) { entries.keys[i] = keys[entries.positions[i]]; });
+    if (insertion_sort(entries, 2 * count, pulse)) return std::move(entries.positions);
+  }
+  return sort_keys(keys, call);
 }
 
 }  // namespace vs

@@ -112,7 +112,7 @@ class Threads {
   void set_nodes(const PointTree& changed) const { set_tree_nodes(changed, call_); }
 
   void sort(Buffer<uint64_t>& keys, Buffer<uint32_t>& values) const {
-    Buffer<uint32_t> sorted = sort_keys(keys, call_);
+    Buffer<uint32_t> sorted = sort_wide_keys(keys, call_);
     each(sorted.size(), [&](uint32_t i) { sorted[i] = values[sorted[i]]; });
     values = std::move(sorted);
   }

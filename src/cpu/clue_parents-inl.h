@@ -49,7 +49,7 @@ class NearbyLeaves {
   }
 
  private:
-  static constexpr int kMostLeaves = 24;
+  static constexpr int kMostLeaves = 40;
   static constexpr int kWord = 64;
 
   struct Guide {

@@ -5,8 +5,10 @@
 #include <map>
 #include <numbers>
 #include <numeric>
+#include <random>
 
 #include "core/plane.h"
+#include "core/radix_sort.h"
 #include "cpu/cpu_engine.h"
 #include "test/support/clue_jobs.h"
 #include "test/support/forced_target.h"
@@ -134,6 +136,21 @@ TEST_F(Clue, MemoryIsLinearAndCountsAgainstTheBudget) {
   EXPECT_EQ(clue_results(cpu_, given, {.work_mem = 128 * given.size()})[0].density, 10'000.5);
   EXPECT_EQ(thrown_cause([&] { clue_results(cpu_, given, {.work_mem = 40 * given.size()}); }),
             Cause::kOutOfMemory);
+}
+
+TEST(WideKeys, AreSortedStablyWhetherSpreadOrCrowded) {
+  std::mt19937_64 random(1);
+  for (const uint64_t leading_values : {2, 5000, 1 << 30}) {
+    const TestCall context;
+    Buffer<uint64_t> keys(context.call.memory, 5000);
+    for (uint64_t& key : keys) key = random() % leading_values << 33 | random() % 3;
+    std::vector<uint32_t> expected(keys.size());
+    std::iota(expected.begin(), expected.end(), 0);
+    std::stable_sort(expected.begin(), expected.end(),
+                     [&](uint32_t a, uint32_t b) { return keys[a] < keys[b]; });
+    const Buffer<uint32_t> sorted = sort_wide_keys(keys, context.call);
+    EXPECT_EQ(std::vector(sorted.begin(), sorted.end()), expected);
+  }
 }
 
 }  // namespace
