@@ -21,7 +21,10 @@ def test_postgis_may_be_off_the_search_path(bare_sql: Connection) -> None:
     assert bare_sql.run("SELECT to_regtype('geometry') IS NULL") == "t"
     assert bare_sql.run(f"SET vibespatial.engine = cpu; {CALLS}") == "5|{{5,10}}"
 
-    bare_sql.run('CREATE SCHEMA "Curve Tools"; ALTER EXTENSION vibespatial SET SCHEMA "Curve Tools"')
+    bare_sql.run('DROP EXTENSION vibespatial; CREATE SCHEMA "Curve Tools"')
+    bare_sql.run('CREATE EXTENSION vibespatial SCHEMA "Curve Tools"')
+    join = "VS_FrechetJoin('{POINT(0 0)}', '{POINT(3 4)}', k => 1)"
+    assert bare_sql.run(f'SELECT distance FROM "Curve Tools".{join}') == "5"
     assert bare_sql.run(f'SET search_path = "Curve Tools"; {CALLS}') == "5|{{5,10}}"
     assert bare_sql.last_engine() == "cpu"
 

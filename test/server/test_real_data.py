@@ -111,6 +111,9 @@ def test_borders_joined_across_scales(sql: Connection, engine: str) -> None:
 def test_borders_through_an_index(sql: Connection) -> None:
     sql.run("BEGIN; CREATE INDEX borders_by_box ON borders_10m USING gist (geom); ANALYZE borders_10m")
     count = "SELECT count(*) FROM borders_50m a JOIN borders_10m b ON VS_HausdorffWithin(a.geom, b.geom, 0.1)"
+    assert "VibeSpatialJoin" in sql.run(f"EXPLAIN {count}")
+    assert sql.run(count) == "304"
+    sql.run("SET vibespatial.enable_join = off")
     assert "borders_by_box" in sql.run(f"EXPLAIN {count}")
     assert sql.run(count) == "304"
 

@@ -3,6 +3,7 @@
 
 #include "core/ratio_test.h"
 #include "cpu/cpu_engine.h"
+#include "service/stand_in.h"
 #include "test/support/forced_target.h"
 #include "test/support/hamming_joins.h"
 #include "test/support/stopping_watch.h"
@@ -65,12 +66,11 @@ TEST_F(HammingJoin, StopsInsideOneProbe) {
 }
 
 // Hands out the matches that it was given one at a time, so that no best and second share a piece.
-class Trickle final : public Engine {
+class Trickle final : public StandIn {
  public:
   explicit Trickle(std::span<const Match> matches) : matches_(matches) {}
 
-  std::unique_ptr<CurveRun> open(const CurveJob& /*job*/, const Call& /*call*/) override { return nullptr; }
-  std::unique_ptr<CountRun> open(const CountJob& /*job*/, const Call& /*call*/) override { return nullptr; }
+  using StandIn::open;
   std::unique_ptr<JoinRun> open(const JoinJob& /*job*/, const Call& /*call*/) override {
     return std::make_unique<Run>(matches_);
   }

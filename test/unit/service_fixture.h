@@ -69,6 +69,9 @@ class ObservedCard final : public StandIn {
   std::unique_ptr<CurveRun> open(const CurveJob& job, const Call& call) override {
     return std::make_unique<Run>(*this, call, StandIn::open(job, call));
   }
+  std::unique_ptr<JoinRun> open(const JoinJob& job, const Call& call) override {
+    return std::make_unique<Join>(*this, StandIn::open(job, call));
+  }
   void pin(std::span<std::byte> memory) noexcept override {
     ++pins;
     pinned_bytes += memory.size();
@@ -78,12 +81,28 @@ class ObservedCard final : public StandIn {
 
   std::function<void(const Call&)> before_measure = [](const Call&) {};
   std::atomic<bool> healthy = true;
+  std::atomic<bool> fails_joins = false;
   std::atomic<int> pins = 0;
   std::atomic<size_t> pinned_bytes = 0;
   std::atomic<int> open_runs = 0;
   std::atomic<int> measures = 0;
 
  private:
+  class Join final : public JoinRun {
+   public:
+    Join(ObservedCard& card, std::unique_ptr<JoinRun> run) : card_(card), run_(std::move(run)) {}
+
+    void probe(const Probes& probes) override { run_->probe(probes); }
+    std::span<const Match> next() override {
+      if (card_.fails_joins) throw service_failed("The test says so.");
+      return run_->next();
+    }
+
+   private:
+    ObservedCard& card_;
+    std::unique_ptr<JoinRun> run_;
+  };
+
   class Run final : public CurveRun {
    public:
     Run(ObservedCard& card, const Call& call, std::unique_ptr<CurveRun> run)

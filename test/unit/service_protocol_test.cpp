@@ -146,7 +146,7 @@ TEST_F(ServiceProtocol, AnOversizedPacketIsRefused) {
 }
 
 TEST_F(ServiceProtocol, BothSidesRefuseAnotherVersion) {
-  WireWriter writer;
+  WireWriter writer(0);
   writer.write(std::string("0.0.1, protocol 0"));
   const Encoded foreign = writer.finish();
   EXPECT_THAT(failure_after({foreign}, arena_file).detail, HasSubstr("different versions"));

@@ -1,0 +1,132 @@
+// Joins through the service, and their hand-over between the engines.
+#include <numeric>
+#include <random>
+
+#include "client/auto_engine.h"
+#include "test/support/join_rows.h"
+#include "test/support/thrown_cause.h"
+#include "test/unit/service_fixture.h"
+
+namespace vs::test {
+namespace {
+
+constexpr size_t kPoints = 600;
+constexpr size_t kSmallMemory = size_t{1} << 20;
+
+// Hands out one match at a time. From the tenth on, it seems to get nowhere until it is stopped.
+class StallingRun final : public JoinRun {
+ public:
+  StallingRun(std::unique_ptr<JoinRun> run, Watch& watch) : run_(std::move(run)), watch_(watch) {}
+
+  void probe(const Probes& probes) override { run_->probe(probes); }
+
+  std::span<const Match> next() override {
+    if (++pieces_ == 10) {
+      EXPECT_TRUE(eventually([&] {
+        watch_.poll(0);
+        return false;
+      }));
+    }
+    if (piece_.empty()) piece_ = run_->next();
+    return std::exchange(piece_, piece_.subspan(1)).first(1);
+  }
+
+ private:
+  std::unique_ptr<JoinRun> run_;
+  Watch& watch_;
+  std::span<const Match> piece_;
+  int pieces_ = 0;
+};
+
+// Only its first join stalls.
+class StallingCpu final : public StandIn {
+ public:
+  using StandIn::open;
+  std::unique_ptr<JoinRun> open(const JoinJob& job, const Call& call) override {
+    std::unique_ptr<JoinRun> run = StandIn::open(job, call);
+    return ++joins == 1 ? std::make_unique<StallingRun>(std::move(run), call.watch) : std::move(run);
+  }
+
+  int joins = 0;
+};
+
+class ServiceJoin : public ServiceFixture {
+ protected:
+  ServiceJoin() {
+    std::mt19937 random(1);
+    for (double& coordinate : coordinates) coordinate = static_cast<double>(random() % 40);
+    std::iota(order.rbegin(), order.rend(), 0);
+    service.start();
+  }
+
+  [[nodiscard]] std::vector<Match> expected() const {
+    return brute_force(job, probes, [&](size_t a, size_t b) {
+      return std::abs(coordinates[2 * a] - coordinates[2 * b]) +
+             std::abs(coordinates[2 * a + 1] - coordinates[2 * b + 1]);
+    });
+  }
+
+  std::vector<double> coordinates = std::vector<double>(2 * kPoints);
+  std::vector<uint32_t> order = std::vector<uint32_t>(kPoints);
+  JoinJob job{Space{Metric::kL1}, {.max_distance = 20}, Points{coordinates}, order, {}};
+  Probes probes{Points{coordinates}, kAllMatches, {}, {}};
+};
+
+TEST_F(ServiceJoin, MatchesComeThroughManySlots) {
+  ASSERT_GT(expected().size() * sizeof(Match), kSmallMemory);
+  EXPECT_EQ(differences(matches_of(client, job, probes, {.work_mem = kSmallMemory}), expected()), "");
+}
+
+TEST_F(ServiceJoin, ANewBatchDropsWhatIsLeftOfTheLast) {
+  const TestCall call({.work_mem = kSmallMemory});
+  const std::unique_ptr<JoinRun> run = client.open(job, call.call);
+  run->probe(probes);
+  ASSERT_FALSE(run->next().empty());
+  probes.k = 3;
+  EXPECT_EQ(differences(matches_of(*run, probes), expected()), "");
+}
+
+TEST_F(ServiceJoin, AutoMovesToTheCardAndBackAtTheRowWhereItStopped) {
+  StallingCpu stalling;
+  AutoEngine engine(stalling, client);
+  const TestCall call({.work_mem = kSmallMemory});
+  const std::unique_ptr<JoinRun> run = engine.open(job, call.call);
+  run->probe(probes);
+  std::vector<Match> found;
+  for (std::span<const Match> piece; !(piece = run->next()).empty();) {
+    found.insert(found.end(), piece.begin(), piece.end());
+    if (call.report.used_gpu) service.card.fails_joins = true;
+  }
+  EXPECT_TRUE(call.report.used_gpu);
+  EXPECT_EQ(stalling.joins, 2);
+  EXPECT_EQ(differences(found, expected()), "");
+}
+
+TEST_F(ServiceJoin, TheServiceRefusesJobsWhosePartsDoNotFit) {
+  const auto cause_with = [&](const std::function<void(JoinJob&, Probes&)>& spoil) {
+    JoinJob bad_job = job;
+    Probes bad_probes = probes;
+    spoil(bad_job, bad_probes);
+    return thrown_cause([&] { matches_of(client, bad_job, bad_probes); });
+  };
+  const std::vector<uint32_t> too_high(kPoints, kPoints);
+  const std::vector<std::function<void(JoinJob&, Probes&)>> faults{
+      [](JoinJob& j, Probes&) { j.measure = Hamming{}; },
+      [](JoinJob& j, Probes&) { j.order = j.order.first(5); },
+      [&](JoinJob& j, Probes&) { j.order = too_high; },
+      [](JoinJob& j, Probes&) { j.rules.grouping = Grouping::kWithin; },
+      [](JoinJob& j, Probes&) { j.rules.max_distance = -1; },
+      [&](JoinJob&, Probes& p) {
+        p.a = Points{coordinates, 3};
+      },
+      [&](JoinJob&, Probes& p) {
+        p.a = Points{coordinates, 12};
+      },
+      [&](JoinJob&, Probes& p) { p.excluded = too_high; },
+      [](JoinJob&, Probes& p) { p.k = 0; },
+  };
+  for (size_t i = 0; i < faults.size(); ++i) EXPECT_EQ(cause_with(faults[i]), Cause::kCorruptData) << i;
+}
+
+}  // namespace
+}  // namespace vs::test
