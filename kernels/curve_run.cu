@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/ruler.h"
 #include "kernels/curve_run.cuh"
 #include "kernels/long_pairs.cuh"
 
@@ -16,7 +17,7 @@ __global__ void take_roots(Slab slab) {
     slab.results[i] = std::numeric_limits<double>::quiet_NaN();
     return;
   }
-  const double distance = sqrt(slab.results[i]);
+  const double distance = Ruler{slab.options.radius}.distance(slab.results[i]);
   slab.results[i] = slab.options.float32 ? ldexp(distance, slab.frame(pair).exponent) : distance;
 }
 

@@ -133,7 +133,7 @@ class CurveSearch final : public JoinSearch {
     PartWatch preparing(stream_.call(), 0, 0);
     parallel_for(preparing.call, a.size(), 256, [&](Range range, int /*worker*/, Pulse& pulse) {
       for (auto i = static_cast<uint32_t>(range.begin); i < range.end; ++i) {
-        probes[i] = {sketch_probe<kAxes>(a, i, pulse), {}, i};
+        probes[i] = {sketch_probe<kAxes>(a, i, tree_.options, pulse), {}, i};
       }
     });
     probes_.emplace(stream_, std::span<const CurveProbe<kAxes>>(probes));
@@ -184,9 +184,11 @@ class CurveSearch final : public JoinSearch {
 
 }  // namespace
 
-std::unique_ptr<JoinSearch> make_search(const Curves& /*b*/, const JoinJob& job, const Stream& stream) {
-  const CurveTree<2> tree(sketch_rows<2>(job, stream.call()), job, stream.call());
-  return std::make_unique<CurveSearch<2>>(job, tree, stream);
+std::unique_ptr<JoinSearch> make_search(const Curves& b, const JoinJob& job, const Stream& stream) {
+  return with_axes(b.axes(), [&](auto axes) -> std::unique_ptr<JoinSearch> {
+    const CurveTree<axes> tree(sketch_rows<axes>(job, stream.call()), job, stream.call());
+    return std::make_unique<CurveSearch<axes>>(job, tree, stream);
+  });
 }
 
 }  // namespace vs::gpu

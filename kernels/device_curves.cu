@@ -12,7 +12,7 @@ __global__ void prepare_curves(DeviceCurves curves, uint64_t count, Box<double>*
   Box<double> box = empty_box<double>();
 #pragma unroll 4
   for (int i = lane(); i < header.samples; i += kWarp) {
-    const Point<double> p{curves.x[first + i], curves.y[first + i]};
+    const Point<double> p{curves.coordinates.x[first + i], curves.coordinates.y[first + i]};
     box = joint_box(box, {p, p});
   }
   const auto least = [](double a, double b) { return lesser(a, b); };
@@ -24,7 +24,7 @@ __global__ void prepare_curves(DeviceCurves curves, uint64_t count, Box<double>*
   if (narrow == nullptr) return;
   const Frame frame = frame_of(box);
   for (int i = lane(); i < header.samples; i += kWarp) {
-    narrow[first + i] = {in_frame({curves.x[first + i], curves.y[first + i]}, frame)};
+    narrow[first + i] = {in_frame({curves.coordinates.x[first + i], curves.coordinates.y[first + i]}, frame)};
   }
 }
 
@@ -33,6 +33,7 @@ __global__ void prepare_curves(DeviceCurves curves, uint64_t count, Box<double>*
 UploadedCurves::UploadedCurves(const Stream& stream, const Curves& curves, const CurveOptions& options)
     : x_(stream, curves.x),
       y_(stream, curves.y),
+      z_(stream, curves.z),
       boxes_(stream, curves.size()),
       narrow_(stream, options.float32 ? curves.x.size() : 0) {
   const bool has_segments = options.measure == Measure::kHausdorff && !options.vertices_only;
@@ -51,13 +52,9 @@ UploadedCurves::UploadedCurves(const Stream& stream, const Curves& curves, const
   headers_.emplace(stream, std::span<const CurveHeader>(headers));
   ends_.emplace(stream, std::span<const SegmentEnds>(ends));
 
-  view_ = {headers_->data(),
-           boxes_.data(),
-           ends_->data(),
-           x_.data(),
-           y_.data(),
-           narrow_.data(),
-           static_cast<int>(curves.steps)};
+  view_ = {headers_->data(), boxes_.data(),
+           ends_->data(),    {x_.data(), y_.data(), z_.data()},
+           narrow_.data(),   static_cast<int>(curves.steps)};
   stream.launch(prepare_curves, curves.size(), view_, curves.size(), boxes_.data(), narrow_.data());
 }
 

@@ -41,11 +41,10 @@ struct alignas(8) NarrowPoint : Point<float> {};
 
 struct DeviceCurves {
   const CurveHeader* headers;
-  const Box<double>* boxes;
+  const Box<double>* boxes;  // of x and y, for the plane
   const SegmentEnds* ends;
-  const double* x;
-  const double* y;
-  const NarrowPoint* narrow;  // for float32: each curve's samples in the frame of its own box
+  Point<const double*, kSphere> coordinates;  // without z in the plane
+  const NarrowPoint* narrow;                  // for float32: each curve's samples in the frame of its own box
   int steps;
 };
 
@@ -58,6 +57,7 @@ class UploadedCurves {
  private:
   DeviceArray<double> x_;
   DeviceArray<double> y_;
+  DeviceArray<double> z_;
   DeviceArray<Box<double>> boxes_;
   DeviceArray<NarrowPoint> narrow_;
   std::optional<DeviceArray<CurveHeader>> headers_;

@@ -11,43 +11,48 @@ namespace vs::gpu {
 constexpr int kSlots = 8;
 constexpr int kTileSamples = kSlots * kWarp;
 
-template <class Real>
+template <class Real, int kAxes>
 struct VertexTarget {
-  CurveIn<Real> samples;
+  CurveIn<Real, kAxes> samples;
   int count;
 
-  static VS_DEVICE VertexTarget of(const CurveIn<Real>& samples, const DeviceCurves& /*side*/,
+  static VS_DEVICE VertexTarget of(const CurveIn<Real, kAxes>& samples, const DeviceCurves& /*side*/,
                                    uint32_t /*curve*/) {
     return {samples, samples.count};
   }
-  VS_DEVICE Point<Real> operator[](int i) const { return samples[i]; }
-  [[nodiscard]] VS_DEVICE Point<Real> vertex_near(Point<Real> /*p*/, int i) const { return samples[i]; }
+  VS_DEVICE Point<Real, kAxes> operator[](int i) const { return samples[i]; }
+  [[nodiscard]] VS_DEVICE Point<Real, kAxes> vertex_near(Point<Real, kAxes> /*p*/, int i) const {
+    return samples[i];
+  }
   [[nodiscard]] VS_DEVICE Real settling(Real farthest) const { return farthest; }
 };
 
-template <class Real>
+template <class Real, int kAxes>
 struct SegmentTarget {
-  CurveIn<Real> samples;
+  CurveIn<Real, kAxes> samples;
   int count;
   int steps;
   const SegmentEnds* ends;
   double size;
 
-  static VS_DEVICE SegmentTarget of(const CurveIn<Real>& samples, const DeviceCurves& side, uint32_t curve) {
+  static VS_DEVICE SegmentTarget of(const CurveIn<Real, kAxes>& samples, const DeviceCurves& side,
+                                    uint32_t curve) {
     const CurveHeader& header = side.headers[curve];
     return {samples, header.segments, side.steps,
             header.first_ends < 0 ? nullptr : side.ends + header.first_ends, magnitude(side.boxes[curve])};
   }
-  VS_DEVICE Segment<Real> operator[](int i) const {
+  VS_DEVICE Segment<Real, kAxes> operator[](int i) const {
     const SegmentEnds segment = ends != nullptr ? ends[i] : ends_in_part(i, samples.count, steps);
     return {samples[segment.from], samples[segment.to]};
   }
-  [[nodiscard]] VS_DEVICE Point<Real> vertex_near(Point<Real> p, int i) const {
+  [[nodiscard]] VS_DEVICE Point<Real, kAxes> vertex_near(Point<Real, kAxes> p, int i) const {
     return nearer_end(p, (*this)[i]);
   }
-  // binary32 promises no last bits, and so needs no margin.
+  // binary32 promises no last bits, and an arc is never farther than its ends. Neither needs a margin.
   [[nodiscard]] VS_DEVICE Real settling(Real farthest) const {
-    return std::is_same_v<Real, float> ? farthest : static_cast<Real>(settling_distance(farthest, size));
+    return std::is_same_v<Real, float> || kAxes == kSphere
+               ? farthest
+               : static_cast<Real>(settling_distance(farthest, size));
   }
 };
 
@@ -58,10 +63,10 @@ struct Findings {
   bool runs_together = false;  // a few vertices of the target did not settle the samples
 };
 
-template <class Real, class Target>
+template <class Real, int kAxes, class Target>
 class FarthestSample {
  public:
-  VS_DEVICE FarthestSample(const CurveIn<Real>& samples, const Target& target, Findings<Real> so_far)
+  VS_DEVICE FarthestSample(const CurveIn<Real, kAxes>& samples, const Target& target, Findings<Real> so_far)
       : samples_(samples),
         target_(target),
         pace_(static_cast<float>(target.count) / static_cast<float>(samples.count)),
@@ -74,13 +79,14 @@ class FarthestSample {
   VS_DEVICE void search_tile(int first, int count) {
     first_ = first;
     count_ = count;
-    const Point<Real> start = target_.samples[0];
-    const Point<Real> end = target_.samples[target_.samples.count - 1];
+    const Point<Real, kAxes> start = target_.samples[0];
+    const Point<Real, kAxes> end = target_.samples[target_.samples.count - 1];
 #pragma unroll
     for (int slot = 0; slot < kSlots; ++slot)
       bounds_[slot] = slot * kWarp + lane() < count ? kUnknown : kDone;
     if (!runs_together_) {
-      tighten([&](Point<Real> p) { return lesser(squared_distance(p, start), squared_distance(p, end)); });
+      tighten(
+          [&](Point<Real, kAxes> p) { return lesser(squared_distance(p, start), squared_distance(p, end)); });
     }
 
     // The walk comes once measuring no longer raises the distance.
@@ -101,11 +107,11 @@ class FarthestSample {
       const int owner = lowest_lane(lanes_where(own_worst == worst));
       if (lane() == owner) bound(worst & kSlotBits, kDone);
       const int sample = first + (worst & kSlotBits) * kWarp + owner;
-      const Point<Real> p = samples_[sample];
+      const Point<Real, kAxes> p = samples_[sample];
       const Real before = farthest_;
-      const Point<Real> vertex = target_.vertex_near(p, measure(p, guess(sample)));
+      const Point<Real, kAxes> vertex = target_.vertex_near(p, measure(p, guess(sample)));
       patience = max(patience - (farthest_ > before ? 1 : kPatience / 2), 0);
-      tighten([&](Point<Real> other) { return squared_distance(other, vertex); });
+      tighten([&](Point<Real, kAxes> other) { return squared_distance(other, vertex); });
     }
   }
 
@@ -133,7 +139,7 @@ class FarthestSample {
 #pragma unroll
     for (int slot = 0; slot < kSlots; ++slot) {
       if (slot * kWarp >= count_) break;
-      const Point<Real> p = samples_[first_ + min(slot * kWarp + lane(), count_ - 1)];
+      const Point<Real, kAxes> p = samples_[first_ + min(slot * kWarp + lane(), count_ - 1)];
       bounds_[slot] = min(bounds_[slot], leading_bits(distance(p)));
     }
   }
@@ -160,7 +166,7 @@ class FarthestSample {
     for (; open != 0; open &= open - 1) {
       const int slot = lowest_lane(open);
       const int sample = first_ + slot * kWarp + lane();
-      const Point<Real> p = samples_[sample];
+      const Point<Real, kAxes> p = samples_[sample];
       const int middle = guess(sample);
       const auto distance_to = [&](int i) { return squared_distance(p, target_[i]); };
       Real least = distance_to(middle);
@@ -173,7 +179,7 @@ class FarthestSample {
   }
 
   // Searches 32 segments at a time, outward from the guess. Returns one that settles the sample.
-  VS_DEVICE int measure(Point<Real> p, int middle) {
+  VS_DEVICE int measure(Point<Real, kAxes> p, int middle) {
     const int blocks = (target_.count + kWarp - 1) / kWarp;
     Real least = kInfinity<Real>;
     int where = 0;
@@ -190,7 +196,7 @@ class FarthestSample {
     return from_lane(where, owner);
   }
 
-  const CurveIn<Real> samples_;
+  const CurveIn<Real, kAxes> samples_;
   const Target target_;
   const float pace_;
   bool runs_together_;

@@ -8,6 +8,10 @@
 namespace vs::gpu {
 namespace {
 
+// A third axis needs more registers.
+template <int kAxes>
+constexpr int kResidentBlocks = kAxes == kSphere ? 3 : 4;
+
 // More columns a lane mean fewer shuffles a cell, so the longer curve gives the columns where it may and
 // fits.
 VS_INLINE bool swaps_curves(int a_samples, int b_samples, Partial partial) {
@@ -15,22 +19,22 @@ VS_INLINE bool swaps_curves(int a_samples, int b_samples, Partial partial) {
   return a_samples > b_samples ? a_samples <= kShortColumns : b_samples > kShortColumns;
 }
 
-template <class Real>
-VS_DEVICE Grid<Real> grid_of(const Slab& slab, uint32_t i, bool reversed) {
+template <class Real, int kAxes>
+VS_DEVICE Grid<Real, kAxes> grid_of(const Slab& slab, uint32_t i, bool reversed) {
   const PairIndex pair = slab.pair(i);
-  const CurveIn<Real> a = slab.curve<Real>(slab.a, pair.a, pair);
-  const CurveIn<Real> b = slab.curve<Real>(slab.b, pair.b, pair);
+  const CurveIn<Real, kAxes> a = slab.curve<Real, kAxes>(slab.a, pair.a, pair);
+  const CurveIn<Real, kAxes> b = slab.curve<Real, kAxes>(slab.b, pair.b, pair);
   const bool swap = swaps_curves(a.count, b.count, slab.options.partial);
   return {swap ? b : a, swap ? a : b, traversal_for(slab.options.partial, reversed)};
 }
 
 // With the fewest columns a lane that let a team cover `widest` columns.
-template <class Real, int kColumns, int... kWider>
-VS_DEVICE Real fill_whole(const Grid<Real>& grid, int team_size, int widest) {
+template <class Real, int kAxes, int kColumns, int... kWider>
+VS_DEVICE Real fill_whole(const Grid<Real, kAxes>& grid, int team_size, int widest) {
   if constexpr (sizeof...(kWider) > 0) {
-    if (widest > team_size * kColumns) return fill_whole<Real, kWider...>(grid, team_size, widest);
+    if (widest > team_size * kColumns) return fill_whole<Real, kAxes, kWider...>(grid, team_size, widest);
   }
-  Tile<Real, kColumns> tile{team_size, 0, grid.rows.count, 0, {}};
+  Tile<Real, kAxes, kColumns> tile{team_size, 0, grid.rows.count, 0, {}};
 #pragma unroll
   for (Real& cell : tile.cells) cell = grid.above_start();
   tile.fill(grid, grid.kBeforeStart, NoNeighbours<Real>{});
@@ -40,7 +44,7 @@ VS_DEVICE Real fill_whole(const Grid<Real>& grid, int team_size, int widest) {
 // Fills the grids of the pairs that the lanes in `open` own, and returns the lane's own result. Small teams
 // waste fewer steps at a grid's corners and share the cost of a step among more cells, so teams are as small
 // as the widest grid allows and as there are pairs for.
-template <class Real>
+template <class Real, int kAxes>
 VS_DEVICE Real fill_open_grids(const Slab& slab, uint32_t first, bool reversed, unsigned open,
                                int own_columns) {
   constexpr int kMostColumns = kShortColumns / kWarp;
@@ -57,8 +61,8 @@ VS_DEVICE Real fill_open_grids(const Slab& slab, uint32_t first, bool reversed, 
     const int place = __popc(open & ((1U << lane()) - 1));
     unsigned rest = open;
     for (int team = 0; team < lane() / team_size; ++team) rest &= rest - 1;
-    const Grid<Real> grid = grid_of<Real>(slab, first + lowest_lane(rest), reversed);
-    const Real found = fill_whole<Real, 2, 4, 6, 8, 10, 12, kMostColumns>(grid, team_size, widest);
+    const Grid<Real, kAxes> grid = grid_of<Real, kAxes>(slab, first + lowest_lane(rest), reversed);
+    const Real found = fill_whole<Real, kAxes, 2, 4, 6, 8, 10, 12, kMostColumns>(grid, team_size, widest);
     const bool is_done = is_waiting && place * team_size < kWarp;
     const Real result = from_lane(found, place * team_size % kWarp);
     if (is_done) own = result;
@@ -67,25 +71,25 @@ VS_DEVICE Real fill_open_grids(const Slab& slab, uint32_t first, bool reversed, 
   return own;
 }
 
-template <class Real>
-VS_DEVICE Real nearest_sample(Point<Real> to, const CurveIn<Real>& samples) {
+template <class Real, int kAxes>
+VS_DEVICE Real nearest_sample(Point<Real, kAxes> to, const CurveIn<Real, kAxes>& samples) {
   Real least = kInfinity<Real>;
   for (int i = lane(); i < samples.count; i += kWarp) least = lesser(least, squared_distance(to, samples[i]));
   return least_lane(least);
 }
 
 // Whether the worst cell of a greedy coupling shows that none is below `upper`.
-template <class Real>
-VS_DEVICE bool is_best(const Grid<Real>& grid, Real upper, int worst_row, int worst_column) {
-  return nearest_sample<Real>(grid.rows[worst_row], grid.columns) >= upper ||
+template <class Real, int kAxes>
+VS_DEVICE bool is_best(const Grid<Real, kAxes>& grid, Real upper, int worst_row, int worst_column) {
+  return nearest_sample<Real, kAxes>(grid.rows[worst_row], grid.columns) >= upper ||
          (grid.way.covers_all_columns() &&
-          nearest_sample<Real>(grid.columns[worst_column], grid.rows) >= upper);
+          nearest_sample<Real, kAxes>(grid.columns[worst_column], grid.rows) >= upper);
 }
 
 // A warp takes up to 32 short pairs. Each lane walks one greedily, and then the whole warp turns to those
 // that this left open. Long pairs get infinity.
-template <class Real>
-__global__ void __launch_bounds__(kThreadsInBlock, 4)
+template <class Real, int kAxes>
+__global__ void __launch_bounds__(kThreadsInBlock, kResidentBlocks<kAxes>)
     couple_short_pairs(Slab slab, uint32_t pairs_in_warp, Pruning pruning) {
   const uint32_t first = warp_index() * pairs_in_warp;
   const uint32_t own = first + lane();
@@ -97,7 +101,7 @@ __global__ void __launch_bounds__(kThreadsInBlock, 4)
     bool is_open = false;
     int m = 0;
     if (has_pair) {
-      const Grid<Real> grid = grid_of<Real>(slab, own, reversed != 0);
+      const Grid<Real, kAxes> grid = grid_of<Real, kAxes>(slab, own, reversed != 0);
       const int n = grid.rows.count;
       m = grid.columns.count;
       is_open = n > 0 && m > 0 && is_short(n, m, slab.options);
@@ -115,11 +119,11 @@ __global__ void __launch_bounds__(kThreadsInBlock, 4)
     for (unsigned open = lanes_where(is_open && pruning == Pruning::kOn); open != 0; open &= open - 1) {
       const int owner = lowest_lane(open);
       const bool is_settled =
-          is_best(grid_of<Real>(slab, first + owner, reversed != 0), from_lane(best, owner),
+          is_best(grid_of<Real, kAxes>(slab, first + owner, reversed != 0), from_lane(best, owner),
                   from_lane(greedy.worst_row, owner), from_lane(greedy.worst_column, owner));
       if (lane() == owner) is_open = !is_settled;
     }
-    best = lesser(best, fill_open_grids<Real>(slab, first, reversed != 0, lanes_where(is_open), m));
+    best = lesser(best, fill_open_grids<Real, kAxes>(slab, first, reversed != 0, lanes_where(is_open), m));
   }
   if (has_pair) slab.results[own] = best;
 }
@@ -156,8 +160,8 @@ struct StoredNeighbours {
 };
 
 // A warp takes one tile on the `wave`th antidiagonal of a long pair's tiles.
-template <class Real>
-__global__ void __launch_bounds__(kThreadsInBlock, 4)
+template <class Real, int kAxes>
+__global__ void __launch_bounds__(kThreadsInBlock, kResidentBlocks<kAxes>)
     couple_tiles(Slab slab, const LongGrid* tasks, uint32_t task_count, int wave, Real* edges) {
   const LongGrid task = task_of(warp_index(), tasks, task_count);
   const int down = max(0, wave - task.tiles_across + 1) + static_cast<int>(warp_index() - task.first_warp);
@@ -165,8 +169,8 @@ __global__ void __launch_bounds__(kThreadsInBlock, 4)
   if (down >= task.tiles_down || across < 0) return;
 
   constexpr int kColumns = kTileColumns / kWarp;
-  const Grid<Real> grid = grid_of<Real>(slab, task.pair, task.reversed);
-  Tile<Real, kColumns> tile{
+  const Grid<Real, kAxes> grid = grid_of<Real, kAxes>(slab, task.pair, task.reversed);
+  Tile<Real, kAxes, kColumns> tile{
       kWarp, down * kTileRows, min(kTileRows, grid.rows.count - down * kTileRows), across * kTileColumns, {}};
   Real* const row = edges + task.first_edge + tile.first_column + lane();
 #pragma unroll
@@ -187,7 +191,7 @@ __global__ void __launch_bounds__(kThreadsInBlock, 4)
 }
 
 // Collects long pairs until they fill a launch or the memory, and then runs their waves together.
-template <class Real>
+template <class Real, int kAxes>
 class Waves {
  public:
   explicit Waves(const SlabWork& work) : work_(work) {}
@@ -214,7 +218,7 @@ class Waves {
     const double pairs = tasks_.back().pair + 1 - first;
     for (int wave = 0; wave < waves_; ++wave) {
       if (wave % waves_queued == 0) work_.finish((first + pairs * wave / waves_) / work_.slab.size);
-      work_.stream.launch(couple_tiles<Real>, warps_, work_.slab, tasks.data(),
+      work_.stream.launch(couple_tiles<Real, kAxes>, warps_, work_.slab, tasks.data(),
                           static_cast<uint32_t>(tasks.size()), wave, edges.data());
     }
     tasks_.clear();
@@ -232,15 +236,15 @@ class Waves {
   int waves_ = 0;
 };
 
-template <class Real>
+template <class Real, int kAxes>
 void launch_in(const SlabWork& work, Pruning pruning) {
   const Slab& slab = work.slab;
   const uint32_t pairs_in_warp =
       std::bit_floor(std::clamp<uint32_t>(slab.size / work.stream.card().warps_to_fill, 1, kWarp));
-  work.stream.launch(couple_short_pairs<Real>, (slab.size + pairs_in_warp - 1) / pairs_in_warp, slab,
+  work.stream.launch(couple_short_pairs<Real, kAxes>, (slab.size + pairs_in_warp - 1) / pairs_in_warp, slab,
                      pairs_in_warp, pruning);
 
-  Waves<Real> waves(work);
+  Waves<Real, kAxes> waves(work);
   for_each_long_pair(work, [&](uint32_t pair, int rows, int columns) {
     if (swaps_curves(rows, columns, slab.options.partial)) std::swap(rows, columns);
     waves.add(pair, rows, columns, false);
@@ -252,7 +256,8 @@ void launch_in(const SlabWork& work, Pruning pruning) {
 }  // namespace
 
 void launch_frechet(const SlabWork& work, Pruning pruning) {
-  (work.slab.options.float32 ? launch_in<float> : launch_in<double>)(work, pruning);
+  with_arithmetic(work.slab.options,
+                  [&](auto real, auto axes) { launch_in<decltype(real), axes>(work, pruning); });
 }
 
 }  // namespace vs::gpu

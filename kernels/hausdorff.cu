@@ -7,24 +7,29 @@
 namespace vs::gpu {
 namespace {
 
+// A third axis needs more registers.
+template <int kAxes>
+constexpr int kResidentBlocks = kAxes == kSphere ? 4 : 5;
+
 // From a to b, or with `backward` from b to a: the samples from `first` on, up to `count` of them.
-template <class Real, class Target>
+template <class Real, int kAxes, class Target>
 VS_DEVICE Findings<Real> farthest_of(const Slab& slab, PairIndex pair, bool backward, int first, int count,
                                      Findings<Real> so_far) {
   const DeviceCurves& from = backward ? slab.b : slab.a;
   const DeviceCurves& to = backward ? slab.a : slab.b;
   const uint32_t target = backward ? pair.a : pair.b;
-  const CurveIn<Real> samples = slab.curve<Real>(from, backward ? pair.b : pair.a, pair);
-  FarthestSample<Real, Target> search(samples, Target::of(slab.curve<Real>(to, target, pair), to, target),
-                                      so_far);
+  const CurveIn<Real, kAxes> samples = slab.curve<Real, kAxes>(from, backward ? pair.b : pair.a, pair);
+  FarthestSample<Real, kAxes, Target> search(
+      samples, Target::of(slab.curve<Real, kAxes>(to, target, pair), to, target), so_far);
   const int end = min(first + count, samples.count);
   for (; first < end; first += kTileSamples) search.search_tile(first, min(kTileSamples, end - first));
   return search.findings();
 }
 
 // A warp takes one short pair. Long pairs get 0.
-template <class Real, class Target>
-__global__ void __launch_bounds__(kThreadsInBlock, 5) search_short_pairs(const __grid_constant__ Slab slab) {
+template <class Real, int kAxes, class Target>
+__global__ void __launch_bounds__(kThreadsInBlock, kResidentBlocks<kAxes>)
+    search_short_pairs(const __grid_constant__ Slab slab) {
   if (warp_index() >= slab.size) return;
   const PairIndex pair = slab.pair(warp_index());
   const int n = slab.a.headers[pair.a].samples;
@@ -32,7 +37,7 @@ __global__ void __launch_bounds__(kThreadsInBlock, 5) search_short_pairs(const _
   Findings<Real> found;
   if (n > 0 && m > 0 && is_short(n, m, slab.options)) {
     for (int backward = 0; backward <= (slab.options.directed ? 0 : 1); ++backward) {
-      found = farthest_of<Real, Target>(slab, pair, backward != 0, 0, kShortRows, found);
+      found = farthest_of<Real, kAxes, Target>(slab, pair, backward != 0, 0, kShortRows, found);
     }
   }
   if (lane() == 0) slab.results[warp_index()] = found.farthest;
@@ -47,8 +52,8 @@ struct LongSearch {
 };
 
 // A warp takes one tile of a long pair, and starts from what the others have found so far.
-template <class Real, class Target>
-__global__ void __launch_bounds__(kThreadsInBlock, 5)
+template <class Real, int kAxes, class Target>
+__global__ void __launch_bounds__(kThreadsInBlock, kResidentBlocks<kAxes>)
     search_tiles(const __grid_constant__ Slab slab, const LongSearch* tasks, uint32_t task_count,
                  uint64_t first_warp, uint64_t end_warp) {
   const uint64_t warp = first_warp + warp_index();
@@ -57,16 +62,16 @@ __global__ void __launch_bounds__(kThreadsInBlock, 5)
   double* const result = slab.results + task.pair;
   const auto floor = static_cast<Real>(from_lane(__ldcg(result), 0));
   const int first = static_cast<int>(warp - task.first_warp) * task.tile_samples;
-  const Real farthest =
-      farthest_of<Real, Target>(slab, slab.pair(task.pair), task.backward, first, task.tile_samples, {floor})
-          .farthest;
+  const Real farthest = farthest_of<Real, kAxes, Target>(slab, slab.pair(task.pair), task.backward, first,
+                                                         task.tile_samples, {floor})
+                            .farthest;
   if (lane() == 0 && farthest > floor) atomic_raise(result, farthest);
 }
 
-template <class Real, class Target>
+template <class Real, int kAxes, class Target>
 void launch_for(const SlabWork& work) {
   const Slab& slab = work.slab;
-  work.stream.launch(search_short_pairs<Real, Target>, slab.size, slab);
+  work.stream.launch(search_short_pairs<Real, kAxes, Target>, slab.size, slab);
 
   // Tiles shrink as the target grows, so that no warp is busy for long even where nothing prunes.
   constexpr int kCellsInTile = 1 << 22;
@@ -89,21 +94,21 @@ void launch_for(const SlabWork& work) {
   for (uint64_t first = 0; first < warps; first += warps_in_launch) {
     work.finish(static_cast<double>(first) / static_cast<double>(warps));
     const uint64_t end = std::min(warps, first + warps_in_launch);
-    work.stream.launch(search_tiles<Real, Target>, end - first, slab, tasks.data(),
+    work.stream.launch(search_tiles<Real, kAxes, Target>, end - first, slab, tasks.data(),
                        static_cast<uint32_t>(tasks.size()), first, end);
   }
 }
 
-template <class Real>
+template <class Real, int kAxes>
 void launch_in(const SlabWork& work) {
-  if (work.slab.options.vertices_only) return launch_for<Real, VertexTarget<Real>>(work);
-  launch_for<Real, SegmentTarget<Real>>(work);
+  if (work.slab.options.vertices_only) return launch_for<Real, kAxes, VertexTarget<Real, kAxes>>(work);
+  launch_for<Real, kAxes, SegmentTarget<Real, kAxes>>(work);
 }
 
 }  // namespace
 
 void launch_hausdorff(const SlabWork& work) {
-  (work.slab.options.float32 ? launch_in<float> : launch_in<double>)(work);
+  with_arithmetic(work.slab.options, [&](auto real, auto axes) { launch_in<decltype(real), axes>(work); });
 }
 
 }  // namespace vs::gpu

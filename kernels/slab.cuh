@@ -22,8 +22,15 @@ struct NarrowSamples {
   }
 };
 
-template <class Real>
-using CurveIn = std::conditional_t<std::is_same_v<Real, float>, NarrowSamples, Samples<double>>;
+template <class Real, int kAxes>
+using CurveIn = std::conditional_t<std::is_same_v<Real, float>, NarrowSamples, Samples<double, kAxes>>;
+
+// Calls `action` with a number of the type to compute in, and with the number of axes as with_axes() does.
+template <class Action>
+void with_arithmetic(const CurveOptions& options, Action action) {
+  if (options.float32) return action(0.0F, std::integral_constant<int, kPlane>{});
+  with_axes(options.radius > 0 ? kSphere : kPlane, [&](auto axes) { action(0.0, axes); });
+}
 
 // Which curve of each side.
 struct PairIndex {
@@ -51,12 +58,14 @@ struct Slab {
     return frame_of(joint_box(a.boxes[pair.a], b.boxes[pair.b]));
   }
 
-  template <class Real>
-  [[nodiscard]] VS_DEVICE CurveIn<Real> curve(const DeviceCurves& side, uint32_t index,
-                                              PairIndex pair) const {
+  template <class Real, int kAxes = kPlane>
+  [[nodiscard]] VS_DEVICE CurveIn<Real, kAxes> curve(const DeviceCurves& side, uint32_t index,
+                                                     PairIndex pair) const {
     const CurveHeader& header = side.headers[index];
     if constexpr (std::is_same_v<Real, double>) {
-      return {side.x + header.first_sample, side.y + header.first_sample, header.samples};
+      Samples<double, kAxes> all{{}, 0};
+      VS_UNROLL for (int axis = 0; axis < kAxes; ++axis) all.axes[axis] = side.coordinates[axis];
+      return all.slice(header.first_sample, header.samples);
     } else {
       const Frame own = frame_of(side.boxes[index]);
       const Frame joint = frame(pair);

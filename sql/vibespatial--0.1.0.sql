@@ -83,7 +83,7 @@ LANGUAGE sql STABLE PARALLEL UNSAFE COST 10000 ROWS 1000 AS $$
     SELECT (r).* FROM (SELECT @extschema@._vs_hausdorff_join_query(a_query, b_query, params, exclude_same_group,
         max_distance, k, exclude_same_id, densify, directed, vertices_only) AS r) matches $$;
 COMMENT ON FUNCTION VS_HausdorffJoinQuery
-IS 'the Hausdorff join of two queries, each SELECT id, geometry [, group]';
+IS 'the Hausdorff join of two queries, each SELECT id, geometry or geography [, group]';
 
 CREATE FUNCTION _vs_frechet_join(a_ids anyarray, a "any", b_ids anycompatiblearray, b "any", by_position bool,
     max_distance float8, k bigint, exclude_same_id bool,
@@ -129,7 +129,7 @@ LANGUAGE sql STABLE PARALLEL UNSAFE COST 10000 ROWS 1000 AS $$
     SELECT (r).* FROM (SELECT @extschema@._vs_frechet_join_query(a_query, b_query, params, exclude_same_group,
         max_distance, k, exclude_same_id, densify, any_direction, partial) AS r) matches $$;
 COMMENT ON FUNCTION VS_FrechetJoinQuery
-IS 'the Frechet join of two queries, each SELECT id, geometry [, group]';
+IS 'the Frechet join of two queries, each SELECT id, geometry or geography [, group]';
 
 CREATE FUNCTION VS_HausdorffLine(geom1 geometry, geom2 geometry,
     densify float8 = 1, directed bool = false, vertices_only bool = false) RETURNS geometry
@@ -169,6 +169,230 @@ AS 'MODULE_PATHNAME', 'vs_frechet_matrix' LANGUAGE c IMMUTABLE PARALLEL SAFE COS
 COMMENT ON FUNCTION VS_FrechetMatrix(geometry[], geometry[], float8, bool, text, bool)
 IS 'Frechet distances of all against all; element [i][j] is that of a[i] and b[j]';
 
+-- Curves on the globe
+
+CREATE FUNCTION _vs_search_box(geog geography, max_distance float8) RETURNS geography
+AS 'MODULE_PATHNAME', 'vs_search_box_geography' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION _vs_search_box(geography, float8)
+IS 'a geography whose stored box holds all that is within max_distance, for the index condition of a Within';
+
+CREATE FUNCTION VS_HausdorffDistance(geog1 geography, geog2 geography,
+    densify float8 = 1, directed bool = false, vertices_only bool = false) RETURNS float8
+AS 'MODULE_PATHNAME', 'vs_hausdorff_distance_geography' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 250;
+COMMENT ON FUNCTION VS_HausdorffDistance(geography, geography, float8, bool, bool)
+IS 'Hausdorff distance, in metres on the sphere';
+
+CREATE FUNCTION VS_FrechetDistance(geog1 geography, geog2 geography,
+    densify float8 = 1, any_direction bool = false, partial text = 'none') RETURNS float8
+AS 'MODULE_PATHNAME', 'vs_frechet_distance_geography' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 250;
+COMMENT ON FUNCTION VS_FrechetDistance(geography, geography, float8, bool, text)
+IS 'Frechet distance, in metres on the sphere';
+
+CREATE FUNCTION VS_HausdorffWithin(geog1 geography, geog2 geography, max_distance float8,
+    densify float8 = 1, directed bool = false, vertices_only bool = false) RETURNS bool
+AS 'MODULE_PATHNAME', 'vs_hausdorff_within_geography' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 250
+SUPPORT _vs_within_support;
+COMMENT ON FUNCTION VS_HausdorffWithin(geography, geography, float8, float8, bool, bool)
+IS 'whether the Hausdorff distance is at most max_distance metres';
+
+CREATE FUNCTION VS_FrechetWithin(geog1 geography, geog2 geography, max_distance float8,
+    densify float8 = 1, any_direction bool = false, partial text = 'none') RETURNS bool
+AS 'MODULE_PATHNAME', 'vs_frechet_within_geography' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 250
+SUPPORT _vs_within_support;
+COMMENT ON FUNCTION VS_FrechetWithin(geography, geography, float8, float8, bool, text)
+IS 'whether the Frechet distance is at most max_distance metres';
+
+CREATE FUNCTION VS_HausdorffLine(geog1 geography, geog2 geography,
+    densify float8 = 1, directed bool = false, vertices_only bool = false) RETURNS geography
+AS 'MODULE_PATHNAME', 'vs_hausdorff_line_geography' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 500;
+COMMENT ON FUNCTION VS_HausdorffLine(geography, geography, float8, bool, bool)
+IS 'the arc from the first geography to the second whose length is their Hausdorff distance';
+
+CREATE FUNCTION VS_FrechetLine(geog1 geography, geog2 geography,
+    densify float8 = 1, any_direction bool = false, partial text = 'none') RETURNS geography
+AS 'MODULE_PATHNAME', 'vs_frechet_line_geography' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 500;
+COMMENT ON FUNCTION VS_FrechetLine(geography, geography, float8, bool, text)
+IS 'the arc from the first geography to the second whose length is their Frechet distance';
+
+CREATE FUNCTION VS_HausdorffPairwise(a geography[], b geography[],
+    densify float8 = 1, directed bool = false, vertices_only bool = false) RETURNS float8[]
+AS 'MODULE_PATHNAME', 'vs_hausdorff_pairwise_geography' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000;
+COMMENT ON FUNCTION VS_HausdorffPairwise(geography[], geography[], float8, bool, bool)
+IS 'Hausdorff distance of a[i] and b[i], in metres on the sphere';
+
+CREATE FUNCTION VS_FrechetPairwise(a geography[], b geography[],
+    densify float8 = 1, any_direction bool = false, partial text = 'none') RETURNS float8[]
+AS 'MODULE_PATHNAME', 'vs_frechet_pairwise_geography' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000;
+COMMENT ON FUNCTION VS_FrechetPairwise(geography[], geography[], float8, bool, text)
+IS 'Frechet distance of a[i] and b[i], in metres on the sphere';
+
+CREATE FUNCTION VS_HausdorffMatrix(a geography[], b geography[],
+    densify float8 = 1, directed bool = false, vertices_only bool = false) RETURNS float8[][]
+AS 'MODULE_PATHNAME', 'vs_hausdorff_matrix_geography' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100000;
+COMMENT ON FUNCTION VS_HausdorffMatrix(geography[], geography[], float8, bool, bool)
+IS 'Hausdorff distances of all against all, in metres on the sphere';
+
+CREATE FUNCTION VS_FrechetMatrix(a geography[], b geography[],
+    densify float8 = 1, any_direction bool = false, partial text = 'none') RETURNS float8[][]
+AS 'MODULE_PATHNAME', 'vs_frechet_matrix_geography' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 100000;
+COMMENT ON FUNCTION VS_FrechetMatrix(geography[], geography[], float8, bool, text)
+IS 'Frechet distances of all against all, in metres on the sphere';
+
+CREATE FUNCTION VS_HausdorffJoin(a_ids anyarray, a geography[], b_ids anycompatiblearray, b geography[],
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    densify float8 = 1, directed bool = false, vertices_only bool = false)
+RETURNS TABLE (a_id anyelement, b_id anycompatible, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 1000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_hausdorff_join(a_ids, a, b_ids, b, false,
+        max_distance, k, exclude_same_id, densify, directed, vertices_only) AS r) matches $$;
+COMMENT ON FUNCTION VS_HausdorffJoin(anyarray, geography[], anycompatiblearray, geography[],
+    float8, bigint, bool, float8, bool, bool)
+IS 'for each of a, those of b within max_distance metres or the k nearest, by Hausdorff distance';
+
+CREATE FUNCTION VS_HausdorffJoin(a geography[], b geography[],
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    densify float8 = 1, directed bool = false, vertices_only bool = false)
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 1000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_hausdorff_join(NULL::bigint[], a, NULL::bigint[], b, true,
+        max_distance, k, exclude_same_id, densify, directed, vertices_only) AS r) matches $$;
+COMMENT ON FUNCTION VS_HausdorffJoin(geography[], geography[], float8, bigint, bool, float8, bool, bool)
+IS 'for each of a, those of b within max_distance metres or the k nearest, by Hausdorff distance; ids are positions';
+
+CREATE FUNCTION VS_FrechetJoin(a_ids anyarray, a geography[], b_ids anycompatiblearray, b geography[],
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    densify float8 = 1, any_direction bool = false, partial text = 'none')
+RETURNS TABLE (a_id anyelement, b_id anycompatible, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 1000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_frechet_join(a_ids, a, b_ids, b, false,
+        max_distance, k, exclude_same_id, densify, any_direction, partial) AS r) matches $$;
+COMMENT ON FUNCTION VS_FrechetJoin(anyarray, geography[], anycompatiblearray, geography[],
+    float8, bigint, bool, float8, bool, text)
+IS 'for each of a, those of b within max_distance metres or the k nearest, by Frechet distance';
+
+CREATE FUNCTION VS_FrechetJoin(a geography[], b geography[],
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    densify float8 = 1, any_direction bool = false, partial text = 'none')
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 1000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_frechet_join(NULL::bigint[], a, NULL::bigint[], b, true,
+        max_distance, k, exclude_same_id, densify, any_direction, partial) AS r) matches $$;
+COMMENT ON FUNCTION VS_FrechetJoin(geography[], geography[], float8, bigint, bool, float8, bool, text)
+IS 'for each of a, those of b within max_distance metres or the k nearest, by Frechet distance; ids are positions';
+
+-- Bare literals and untyped parameters mean geometry. Without these they would fit geography as well. The pair of
+-- text and varchar loses to geometry wherever one argument is a geometry.
+
+CREATE FUNCTION _vs_geometries(literal text) RETURNS geometry[]
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE COST 100 RETURN literal::geometry[];
+COMMENT ON FUNCTION _vs_geometries IS 'what a bare literal or an untyped parameter means as an array of values';
+
+CREATE FUNCTION VS_HausdorffDistance(geom1 text, geom2 varchar,
+    densify float8 = 1, directed bool = false, vertices_only bool = false) RETURNS float8
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE COST 250
+RETURN VS_HausdorffDistance(geom1::geometry, geom2::text::geometry, densify, directed, vertices_only);
+COMMENT ON FUNCTION VS_HausdorffDistance(text, varchar, float8, bool, bool) IS 'the form for geometry, given as text';
+
+CREATE FUNCTION VS_FrechetDistance(geom1 text, geom2 varchar,
+    densify float8 = 1, any_direction bool = false, partial text = 'none') RETURNS float8
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE COST 250
+RETURN VS_FrechetDistance(geom1::geometry, geom2::text::geometry, densify, any_direction, partial);
+COMMENT ON FUNCTION VS_FrechetDistance(text, varchar, float8, bool, text) IS 'the form for geometry, given as text';
+
+CREATE FUNCTION VS_HausdorffWithin(geom1 text, geom2 varchar, max_distance float8,
+    densify float8 = 1, directed bool = false, vertices_only bool = false) RETURNS bool
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE COST 250
+RETURN VS_HausdorffWithin(geom1::geometry, geom2::text::geometry, max_distance, densify, directed, vertices_only);
+COMMENT ON FUNCTION VS_HausdorffWithin(text, varchar, float8, float8, bool, bool) IS 'the form for geometry, given as text';
+
+CREATE FUNCTION VS_FrechetWithin(geom1 text, geom2 varchar, max_distance float8,
+    densify float8 = 1, any_direction bool = false, partial text = 'none') RETURNS bool
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE COST 250
+RETURN VS_FrechetWithin(geom1::geometry, geom2::text::geometry, max_distance, densify, any_direction, partial);
+COMMENT ON FUNCTION VS_FrechetWithin(text, varchar, float8, float8, bool, text) IS 'the form for geometry, given as text';
+
+CREATE FUNCTION VS_HausdorffLine(geom1 text, geom2 varchar,
+    densify float8 = 1, directed bool = false, vertices_only bool = false) RETURNS geometry
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE COST 500
+RETURN VS_HausdorffLine(geom1::geometry, geom2::text::geometry, densify, directed, vertices_only);
+COMMENT ON FUNCTION VS_HausdorffLine(text, varchar, float8, bool, bool) IS 'the form for geometry, given as text';
+
+CREATE FUNCTION VS_FrechetLine(geom1 text, geom2 varchar,
+    densify float8 = 1, any_direction bool = false, partial text = 'none') RETURNS geometry
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE COST 500
+RETURN VS_FrechetLine(geom1::geometry, geom2::text::geometry, densify, any_direction, partial);
+COMMENT ON FUNCTION VS_FrechetLine(text, varchar, float8, bool, text) IS 'the form for geometry, given as text';
+
+CREATE FUNCTION VS_HausdorffPairwise(a text, b text,
+    densify float8 = 1, directed bool = false, vertices_only bool = false, float32 bool = false) RETURNS float8[]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000
+RETURN VS_HausdorffPairwise(_vs_geometries(a), _vs_geometries(b), densify, directed, vertices_only, float32);
+COMMENT ON FUNCTION VS_HausdorffPairwise(text, text, float8, bool, bool, bool) IS 'the form for geometry, given as text';
+
+CREATE FUNCTION VS_FrechetPairwise(a text, b text,
+    densify float8 = 1, any_direction bool = false, partial text = 'none', float32 bool = false) RETURNS float8[]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000
+RETURN VS_FrechetPairwise(_vs_geometries(a), _vs_geometries(b), densify, any_direction, partial, float32);
+COMMENT ON FUNCTION VS_FrechetPairwise(text, text, float8, bool, text, bool) IS 'the form for geometry, given as text';
+
+CREATE FUNCTION VS_HausdorffMatrix(a text, b text,
+    densify float8 = 1, directed bool = false, vertices_only bool = false, float32 bool = false) RETURNS float8[][]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 100000
+RETURN VS_HausdorffMatrix(_vs_geometries(a), _vs_geometries(b), densify, directed, vertices_only, float32);
+COMMENT ON FUNCTION VS_HausdorffMatrix(text, text, float8, bool, bool, bool) IS 'the form for geometry, given as text';
+
+CREATE FUNCTION VS_FrechetMatrix(a text, b text,
+    densify float8 = 1, any_direction bool = false, partial text = 'none', float32 bool = false) RETURNS float8[][]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 100000
+RETURN VS_FrechetMatrix(_vs_geometries(a), _vs_geometries(b), densify, any_direction, partial, float32);
+COMMENT ON FUNCTION VS_FrechetMatrix(text, text, float8, bool, text, bool) IS 'the form for geometry, given as text';
+
+CREATE FUNCTION VS_HausdorffJoin(a_ids anyarray, a text, b_ids anycompatiblearray, b text,
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    densify float8 = 1, directed bool = false, vertices_only bool = false)
+RETURNS TABLE (a_id anyelement, b_id anycompatible, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 1000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_hausdorff_join(
+        a_ids, @extschema@._vs_geometries(a), b_ids, @extschema@._vs_geometries(b), false,
+        max_distance, k, exclude_same_id, densify, directed, vertices_only) AS r) matches $$;
+COMMENT ON FUNCTION VS_HausdorffJoin(anyarray, text, anycompatiblearray, text,
+    float8, bigint, bool, float8, bool, bool)
+IS 'the join of geometry, for bare literals and untyped parameters';
+
+CREATE FUNCTION VS_HausdorffJoin(a text, b text,
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    densify float8 = 1, directed bool = false, vertices_only bool = false)
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 1000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_hausdorff_join(
+        NULL::bigint[], @extschema@._vs_geometries(a), NULL::bigint[], @extschema@._vs_geometries(b), true,
+        max_distance, k, exclude_same_id, densify, directed, vertices_only) AS r) matches $$;
+COMMENT ON FUNCTION VS_HausdorffJoin(text, text, float8, bigint, bool, float8, bool, bool)
+IS 'the join of geometry, for bare literals and untyped parameters; ids are positions';
+
+CREATE FUNCTION VS_FrechetJoin(a_ids anyarray, a text, b_ids anycompatiblearray, b text,
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    densify float8 = 1, any_direction bool = false, partial text = 'none')
+RETURNS TABLE (a_id anyelement, b_id anycompatible, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 1000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_frechet_join(
+        a_ids, @extschema@._vs_geometries(a), b_ids, @extschema@._vs_geometries(b), false,
+        max_distance, k, exclude_same_id, densify, any_direction, partial) AS r) matches $$;
+COMMENT ON FUNCTION VS_FrechetJoin(anyarray, text, anycompatiblearray, text,
+    float8, bigint, bool, float8, bool, text)
+IS 'the join of geometry, for bare literals and untyped parameters';
+
+CREATE FUNCTION VS_FrechetJoin(a text, b text,
+    max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false,
+    densify float8 = 1, any_direction bool = false, partial text = 'none')
+RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 10000 ROWS 1000 AS $$
+    SELECT (r).* FROM (SELECT @extschema@._vs_frechet_join(
+        NULL::bigint[], @extschema@._vs_geometries(a), NULL::bigint[], @extschema@._vs_geometries(b), true,
+        max_distance, k, exclude_same_id, densify, any_direction, partial) AS r) matches $$;
+COMMENT ON FUNCTION VS_FrechetJoin(text, text, float8, bigint, bool, float8, bool, text)
+IS 'the join of geometry, for bare literals and untyped parameters; ids are positions';
+
 -- Point joins. The public functions are inlined, and call these two from a select list, where rows stream.
 
 CREATE FUNCTION _vs_distance_join(a_ids anyarray, a "any", b_ids anycompatiblearray, b "any", by_position bool,
@@ -184,10 +408,6 @@ CREATE FUNCTION _vs_distance_join_query(a_query text, b_query text, params text[
 RETURNS TABLE (a_id bigint, b_id bigint, distance float8, rank bigint, group_key text)
 AS 'MODULE_PATHNAME', 'vs_distance_join_query' LANGUAGE c STABLE PARALLEL UNSAFE COST 10000 ROWS 10000;
 COMMENT ON FUNCTION _vs_distance_join_query IS 'the rows of VS_DistanceJoinQuery';
-
-CREATE FUNCTION _vs_geometries(literal text) RETURNS geometry[]
-LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE COST 100 RETURN literal::geometry[];
-COMMENT ON FUNCTION _vs_geometries IS 'what a bare literal or an untyped parameter means as a side of a join';
 
 CREATE FUNCTION VS_DistanceJoin(a_ids anyarray, a geometry[], b_ids anycompatiblearray, b geometry[],
     max_distance float8 = NULL, k bigint = NULL, exclude_same_id bool = false, exclude_coincident bool = false,

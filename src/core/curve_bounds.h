@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/curve_job.h"
-#include "core/plane.h"
+#include "core/ruler.h"
 
 namespace vs {
 
@@ -82,6 +82,7 @@ template <int kAxes>
 struct Sketch {
   Extent<kAxes> box;
   Capsule<kAxes> capsule;
+  double bulge;  // how far the arcs that are measured to may stray from their chords, which the above hold
 };
 
 // What they know of a set of curves.
@@ -92,10 +93,11 @@ struct Envelope {
   Extent<kAxes> firsts;
   Extent<kAxes> lasts;
   Capsule<kAxes> capsule;
+  double bulge;
 
   static VS_INLINE Envelope of(const Sketch<kAxes>& curve) {
     const Capsule<kAxes>& chord = curve.capsule;
-    return {curve.box, curve.box, {chord.from, chord.from}, {chord.to, chord.to}, chord};
+    return {curve.box, curve.box, {chord.from, chord.from}, {chord.to, chord.to}, chord, curve.bulge};
   }
 };
 
@@ -130,25 +132,46 @@ VS_INLINE double squared_end_bound(const Capsule<kAxes>& a, const Extent<kAxes>&
   return partial == Partial::kNone ? greater(start, lasts.squared_gap(a.to)) : start;
 }
 
-// Never above the distance, as it is returned, from `a` to any curve of `b`. It stops improving once it is
-// beyond `reach`.
+// From a bound of the squared distance to chords, one of that to their arcs.
 template <int kAxes>
-VS_INLINE double lower_bound(const Sketch<kAxes>& a, const Envelope<kAxes>& b, const CurveOptions& options,
-                             double reach) {
+VS_INLINE double past_bulge(double squared, double bulge) {
+  if (kAxes == kPlane || bulge == 0) return squared;
+  const double distance = greater(sqrt(squared) - bulge, 0.0);
+  return distance * distance;
+}
+
+// It stops improving once it is above `enough`.
+template <int kAxes>
+VS_INLINE double squared_lower_bound(const Sketch<kAxes>& a, const Envelope<kAxes>& b,
+                                     const CurveOptions& options, double enough) {
   double squared = 0;
   if (options.measure == Measure::kFrechet && options.partial != Partial::kAny) {
     squared = squared_end_bound(a.capsule, b.firsts, b.lasts, options.partial);
     if (options.any_direction) {
       squared = lesser(squared, squared_end_bound(a.capsule, b.lasts, b.firsts, options.partial));
     }
-    if (squared > reach * reach) return sqrt(squared);
+    if (squared > enough) return squared;
   }
-  squared = greater(squared, squared_overhang(a.box, a.box, b.outer));
-  if (squared > reach * reach) return sqrt(squared);
+  squared = greater(squared, past_bulge<kAxes>(squared_overhang(a.box, a.box, b.outer), b.bulge));
+  if (squared > enough) return squared;
   if (is_one_sided(options)) {
-    return greater(sqrt(squared), b.capsule.lower_bound(a.capsule.from, a.capsule.to));
+    const double aside = greater(b.capsule.lower_bound(a.capsule.from, a.capsule.to) - b.bulge, 0.0);
+    return greater(squared, aside * aside);
   }
-  return sqrt(greater(squared, squared_overhang(b.inner, b.outer, a.box)));
+  return greater(squared, past_bulge<kAxes>(squared_overhang(b.inner, b.outer, a.box), a.bulge));
+}
+
+// Never above the distance, as it is returned, from `a` to any curve of `b`. It stops improving once it is
+// beyond `reach`.
+template <int kAxes>
+VS_INLINE double lower_bound(const Sketch<kAxes>& a, const Envelope<kAxes>& b, const CurveOptions& options,
+                             double reach) {
+  if constexpr (kAxes == kPlane) {
+    return sqrt(squared_lower_bound(a, b, options, reach * reach));
+  } else {
+    const double angle = reach / options.radius;
+    return Ruler{options.radius}.least_arc(squared_lower_bound(a, b, options, angle * angle), reach);
+  }
 }
 
 }  // namespace vs

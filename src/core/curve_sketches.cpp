@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/parallel.h"
+#include "core/samples.h"
+#include "core/sphere.h"
 
 namespace vs {
 namespace {
@@ -39,11 +41,29 @@ Range sample_range(const Curves& curves, uint64_t curve) {
   return {curves.first_sample(curve), curves.first_sample(curve + 1)};
 }
 
+// Of the arcs between the samples, and so not across the gaps between parts.
+double greatest_bulge(const Curves& curves, Range samples, Pulse& pulse) {
+  const Samples<double, kSphere> all{{curves.x.data(), curves.y.data(), curves.z.data()}};
+  auto part_end = std::upper_bound(curves.part_starts.begin(), curves.part_starts.end(), samples.begin);
+  double longest = 0;
+  for (uint64_t first = samples.begin; first < samples.end; first = *part_end++) {
+    const auto part = all.slice(first, static_cast<int>(std::min(*part_end, samples.end) - first));
+    for (int i = 1; i < part.count; ++i) {
+      longest = greater(longest, squared_distance(part[i - 1], part[i]));
+      if (i % kBetweenPolls == 0) pulse.spend(2 * kBetweenPolls);
+    }
+  }
+  return bulge<kSphere>(longest);
+}
+
 template <int kAxes>
-Sketch<kAxes> sketch_samples(const Curves& curves, Range samples, Pulse& pulse) {
+Sketch<kAxes> sketch_samples(const Curves& curves, Range samples, const CurveOptions& options, Pulse& pulse) {
   const auto [begin, end] = samples;
   const Position<kAxes> first = sample_at<kAxes>(curves, begin);
-  Sketch<kAxes> sketch{{first, first}, {first, sample_at<kAxes>(curves, end - 1), 0}};
+  Sketch<kAxes> sketch{{first, first}, {first, sample_at<kAxes>(curves, end - 1), 0}, 0};
+  if (kAxes == kSphere && options.measure == Measure::kHausdorff && !options.vertices_only) {
+    sketch.bulge = greatest_bulge(curves, samples, pulse);
+  }
   for (uint64_t i = begin + 1; i < end; i += kBetweenPolls) {
     const uint64_t count = std::min(kBetweenPolls, end - i);
     for (int axis = 0; axis < kAxes; ++axis) {
@@ -57,7 +77,7 @@ Sketch<kAxes> sketch_samples(const Curves& curves, Range samples, Pulse& pulse) 
 
 template <int kAxes>
 Sketch<kAxes> sketch_target(const Curves& curves, Range samples, const CurveOptions& options, Pulse& pulse) {
-  Sketch<kAxes> sketch = sketch_samples<kAxes>(curves, samples, pulse);
+  Sketch<kAxes> sketch = sketch_samples<kAxes>(curves, samples, options, pulse);
   Capsule<kAxes>& capsule = sketch.capsule;
   // Where direction does not count, a curve and its reverse belong in one node.
   if ((options.measure == Measure::kHausdorff || options.any_direction) && capsule.to < capsule.from) {
@@ -82,8 +102,8 @@ TreeCurve<kAxes> entry_for(const JoinJob& job, uint64_t row, Range samples, Puls
 }  // namespace
 
 template <int kAxes>
-Sketch<kAxes> sketch_probe(const Curves& curves, uint64_t curve, Pulse& pulse) {
-  return sketch_samples<kAxes>(curves, sample_range(curves, curve), pulse);
+Sketch<kAxes> sketch_probe(const Curves& curves, uint64_t curve, const CurveOptions& options, Pulse& pulse) {
+  return sketch_samples<kAxes>(curves, sample_range(curves, curve), options, pulse);
 }
 
 template <int kAxes>
@@ -122,8 +142,13 @@ uint64_t most_pieces(const Curves& curves) {
   return curves.total_samples() / (kSegmentsInPiece * curves.steps) + curves.curve_starts.back();
 }
 
-template Sketch<2> sketch_probe<2>(const Curves& curves, uint64_t curve, Pulse& pulse);
-template Buffer<TreeCurve<2>> sketch_rows<2>(const JoinJob& job, const Call& call);
-template Buffer<TreeCurve<2>> sketch_pieces<2>(const JoinJob& job, const Call& call);
+template Sketch<kPlane> sketch_probe<kPlane>(const Curves& curves, uint64_t curve,
+                                             const CurveOptions& options, Pulse& pulse);
+template Buffer<TreeCurve<kPlane>> sketch_rows<kPlane>(const JoinJob& job, const Call& call);
+template Buffer<TreeCurve<kPlane>> sketch_pieces<kPlane>(const JoinJob& job, const Call& call);
+template Sketch<kSphere> sketch_probe<kSphere>(const Curves& curves, uint64_t curve,
+                                               const CurveOptions& options, Pulse& pulse);
+template Buffer<TreeCurve<kSphere>> sketch_rows<kSphere>(const JoinJob& job, const Call& call);
+template Buffer<TreeCurve<kSphere>> sketch_pieces<kSphere>(const JoinJob& job, const Call& call);
 
 }  // namespace vs

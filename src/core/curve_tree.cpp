@@ -48,17 +48,19 @@ KeyExtents<kAxes> survey(std::span<const TreeCurve<kAxes>> curves, TreeNode<kAxe
   for (int point = 0; point < kKeyPoints; ++point) {
     keys[point] = {key_point(first.sketch, point), key_point(first.sketch, point)};
   }
+  double bulge = 0;
   node = {{}, first.place, first.place, first.group, first.group};
   for (const TreeCurve<kAxes>& curve : curves) {
 #pragma GCC unroll 4
     for (int point = 0; point < kKeyPoints; ++point) keys[point].include(key_point(curve.sketch, point));
+    bulge = greater(bulge, curve.sketch.bulge);
     node.first_place = std::min(node.first_place, curve.place);
     node.last_place = std::max(node.last_place, curve.place);
     node.first_group = std::min(node.first_group, curve.group);
     node.last_group = std::max(node.last_group, curve.group);
     pulse.spend(8);
   }
-  node.envelope = {{keys[0].low, keys[1].high}, {keys[0].high, keys[1].low}, keys[2], keys[3], {}};
+  node.envelope = {{keys[0].low, keys[1].high}, {keys[0].high, keys[1].low}, keys[2], keys[3], {}, bulge};
   return keys;
 }
 
@@ -116,6 +118,7 @@ CurveTree<kAxes>::CurveTree(Buffer<TreeCurve<kAxes>> curves, const JoinJob& job,
   }
 }
 
-template class CurveTree<2>;
+template class CurveTree<kPlane>;
+template class CurveTree<kSphere>;
 
 }  // namespace vs

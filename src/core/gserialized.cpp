@@ -1,38 +1,12 @@
 #include "core/gserialized.h"
 
 #include "core/error.h"
+#include "core/gserialized_format.h"
 
 namespace vs {
 namespace {
 
-enum Flag : uint8_t {
-  kHasZ = 0x01,
-  kHasM = 0x02,
-  kHasBox = 0x04,
-  kGeodetic = 0x08,
-  kExtended = 0x10,  // in version 2: eight more bytes of flags. In version 1 the bit means nothing on disk.
-  kVersion2 = 0x40,
-  kLaterVersion = 0x80,
-};
-
-enum Type : uint32_t {
-  kPoint = 1,
-  kLine = 2,
-  kPolygon = 3,
-  kMultiPoint = 4,
-  kMultiLine = 5,
-  kMultiPolygon = 6,
-  kCollection = 7,
-  kCircularString = 8,
-  kCompoundCurve = 9,
-  kCurvePolygon = 10,
-  kMultiCurve = 11,
-  kMultiSurface = 12,
-  kPolyhedralSurface = 13,
-  kTriangle = 14,
-  kTin = 15,
-  kNurbs = 16,
-};
+using namespace gserialized;
 
 [[noreturn]] void refuse_corrupt(const char* fault) {
   throw BadValue(Cause::kCorruptData, "invalid geometry value", fault);
@@ -195,15 +169,5 @@ std::optional<StoredPoints> SerializedGeometry::only_point() const {
 }
 
 void SerializedGeometry::read(SectionSink& sink) const { BodyReader(body_, dimensions_, &sink).read(); }
-
-SerializedLine serialize_line(Segment<double> line, int32_t srid, bool is_geography) {
-  const auto byte = [](int32_t value) { return static_cast<std::byte>(value); };
-  SerializedLine bytes{byte(srid >> 16 & 0x1F), byte(srid >> 8), byte(srid),
-                       byte(kVersion2 | (is_geography ? kGeodetic : 0))};
-  const std::array<uint32_t, 2> type_and_count{kLine, 2};
-  std::memcpy(&bytes[sizeof(uint32_t)], type_and_count.data(), sizeof type_and_count);
-  std::memcpy(&bytes[bytes.size() - sizeof line], &line, sizeof line);
-  return bytes;
-}
 
 }  // namespace vs

@@ -1,7 +1,6 @@
 // PostGIS's storage format, versions 1 and 2. Nothing here trusts the bytes.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -67,9 +66,5 @@ class SerializedGeometry {
   uint32_t dimensions_ = 2;
   bool has_z_ = false;
 };
-
-// A line of two points, for after the varlena header. PostGIS stores no box with one.
-using SerializedLine = std::array<std::byte, 3 * sizeof(uint32_t) + sizeof(Segment<double>)>;
-SerializedLine serialize_line(Segment<double> line, int32_t srid, bool is_geography);
 
 }  // namespace vs

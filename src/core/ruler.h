@@ -23,6 +23,18 @@ struct Ruler {
     return last_within(max_distance, chord * chord, [this](double squared) { return distance(squared); });
   }
 
+  // On the sphere: never above distance(), and equal to it where that could decide against `reach`. Elsewhere
+  // it is several times cheaper.
+  [[nodiscard]] VS_INLINE double least_arc(double squared, double reach) const {
+    constexpr double kShort = 0x1p-10;  // below this, the estimate is off by less than twice the margin
+    constexpr double kMargin = 0x1p-26;
+    constexpr double kNearUnderflow = 1e-290;
+    const double estimate = radius * sqrt(squared) * (1 - kMargin + squared * (1.0 / 24));
+    const bool is_clear = estimate > reach || (squared < kShort && estimate * (1 + 2 * kMargin) < reach);
+    if (squared == 0 || (is_clear && squared > kNearUnderflow)) return estimate;
+    return distance(squared);
+  }
+
  private:
   static constexpr double kSquaredDiameter = 4;
 

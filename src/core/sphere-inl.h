@@ -22,5 +22,6 @@ template <VS_LANES V>
 VS_INLINE V squared_distance(Point<V, kSphere> p, Segment<V, kSphere> s) {
   const V to_ends = lesser(squared_distance(p, s.from), squared_distance(p, s.to));
   const auto foot = foot_on(p, s);
+  if (!any(foot.exists)) return to_ends;
   return choose(foot.exists, lesser(squared_distance(p, foot.point), to_ends), to_ends);
 }

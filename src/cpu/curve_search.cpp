@@ -3,12 +3,11 @@
 #include "cpu/curve_search.h"
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 
 #include "core/curve_tree.h"
 #include "core/ranking.h"
-#include "core/threshold.h"
+#include "core/ruler.h"
 #include "cpu/mirrored_pairs.h"
 #include "cpu/pair_measure.h"
 
@@ -49,7 +48,7 @@ class CurveFinder final : public JoinSearch::Finder {
       own.curve_starts = own.curve_starts.subspan(index, 2);
       a_.reset(own);
       ranking_.begin(index_.job.rules, probes, index);
-      probe_ = {sketch_probe<kAxes>(own, 0, pulse), ranking_.filter(), index};
+      probe_ = {sketch_probe<kAxes>(own, 0, index_.rows.view().options, pulse), ranking_.filter(), index};
       by_pieces_ = index_.pieces && own.sample_count(0) == 1;
       tree_ = (by_pieces_ ? *index_.pieces : index_.rows).view();
       twin_ = index_.mirrored ? index_.mirrored->twin_of(own, pulse) : std::nullopt;
@@ -113,12 +112,13 @@ class CurveFinder final : public JoinSearch::Finder {
 
   void measure(const TreeCurve<kAxes>& curve, Pulse& pulse) {
     if (by_pieces_ && std::exchange(last_probes_[curve.row], probe_.index) == probe_.index) return;
+    const Ruler ruler{tree_.options.radius};
     if (reach_ != ranking_.reach()) {
       reach_ = ranking_.reach();
-      limit_ = squared_limit(reach_);
+      limit_ = ruler.squared_limit(reach_);
     }
     const double squared = squared_distance_to(curve.row, pulse);
-    if (squared <= limit_) ranking_.offer(std::sqrt(squared), curve.place);
+    if (squared <= limit_) ranking_.offer(ruler.distance(squared), curve.place);
   }
 
   double squared_distance_to(uint32_t row, Pulse& pulse) {
@@ -143,7 +143,7 @@ class CurveFinder final : public JoinSearch::Finder {
   bool by_pieces_ = false;
   bool in_order_ = false;
   double reach_ = kInfinity<double>;
-  double limit_ = kInfinity<double>;  // the square of reach_
+  double limit_ = kInfinity<double>;  // reach_ as a squared distance
 };
 
 template <int kAxes>
@@ -190,7 +190,9 @@ class CurveSearch final : public JoinSearch {
 }  // namespace
 
 std::unique_ptr<JoinSearch> make_search(const Curves& b, const JoinJob& job, const Call& call) {
-  return std::make_unique<CurveSearch<2>>(b, job, call);
+  return with_axes(b.axes(), [&](auto axes) -> std::unique_ptr<JoinSearch> {
+    return std::make_unique<CurveSearch<axes>>(b, job, call);
+  });
 }
 
 }  // namespace vs

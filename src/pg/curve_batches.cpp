@@ -1,8 +1,8 @@
 // The distances of two arrays, pair by pair or all against all. The arrays go through in pieces.
 #include <algorithm>
 
-#include "core/curve_batch.h"
 #include "core/parallel.h"
+#include "cpu/curve_batch.h"
 #include "pg/array_reader.h"
 #include "pg/curve_options.h"
 #include "pg/detoasted.h"
@@ -16,8 +16,9 @@ namespace {
 // One array, and the piece of it that is gathered.
 class Side {
  public:
-  Side(const Arguments& args, int i, const char* name, uint64_t steps, SqlCall& sql, SridCheck& srids)
-      : array_(args, i, name), steps_(steps), sql_(sql), srids_(srids), piece_(sql.memory(), steps) {}
+  Side(const Arguments& args, int i, const char* name, uint64_t steps, int axes, SqlCall& sql,
+       SridCheck& srids)
+      : array_(args, i, name), steps_(steps), sql_(sql), srids_(srids), piece_(sql.memory(), steps, axes) {}
 
   ArrayReader& array() { return array_; }
   [[nodiscard]] Curves piece() const { return piece_.view(); }
@@ -27,7 +28,7 @@ class Side {
 
   void begin_piece() {
     // What one outsize curve took may be needed for another, on the other side.
-    if (piece_.working_bytes() > 2 * piece_bytes_) piece_ = CurveBatch(sql_.memory());
+    if (piece_.working_bytes() > 2 * piece_bytes_) piece_ = CurveBatch(sql_.memory(), steps_, piece().axes());
     piece_.reset(steps_);
   }
 
@@ -61,12 +62,12 @@ class Side {
 
 class BatchCall {
  public:
-  BatchCall(const Arguments& args, const CurveOptions& options, uint64_t steps)
+  BatchCall(const Arguments& args, const CurveOptions& options, uint64_t steps, int axes)
       : options_(options),
         sql_(args.function()),
         srids_(args.function(), "earlier elements have"),
-        a_(args, 0, "a", steps, sql_, srids_),
-        b_(args, 1, "b", steps, sql_, srids_) {
+        a_(args, 0, "a", steps, axes, sql_, srids_),
+        b_(args, 1, "b", steps, axes, sql_, srids_) {
     sql_.summary().a_rows = a_.array().size();
     sql_.summary().b_rows = b_.array().size();
   }
@@ -152,6 +153,7 @@ class BatchCall {
 
   std::unique_ptr<CurveRun> open(Pairing pairing) {
     begin_stage(0);
+    options_.radius = radius_for(a_.piece().axes(), srids_.srid());
     return chosen_engine().open({a_.piece(), b_.piece(), pairing, options_}, sql_.call());
   }
 
@@ -168,7 +170,7 @@ class BatchCall {
                      static_cast<double>(pairs_done_ + pairs) / total);
   }
 
-  const CurveOptions options_;
+  CurveOptions options_;
   SqlCall sql_;
   SridCheck srids_;
   Side a_;
@@ -177,30 +179,22 @@ class BatchCall {
   uint64_t pairs_done_ = 0;
 };
 
-Datum run_batch(const Arguments& args, Measure measure, Datum (BatchCall::*form)()) {
-  CurveRequest request = read_curve_options(args, 2, measure);
-  request.options.float32 = args.boolean(5, "float32");
+template <Datum (BatchCall::*kForm)()>
+Datum run_batch(const Arguments& args, Measure measure, int axes) {
+  CurveRequest request = read_curve_options(args, 2, measure, axes);
+  request.options.float32 = axes == kPlane && args.boolean(5, "float32");
   const uint64_t steps = steps_for(request.densify, measure);
   if (args.is_null(0) || args.is_null(1)) return args.null_result();
-  return (BatchCall(args, request.options, steps).*form)();
+  return (BatchCall(args, request.options, steps, axes).*kForm)();
 }
 
 }  // namespace
 
-VS_FUNCTION(vs_hausdorff_pairwise, "VS_HausdorffPairwise") {
-  return run_batch(args, Measure::kHausdorff, &BatchCall::pairwise);
-}
-
-VS_FUNCTION(vs_frechet_pairwise, "VS_FrechetPairwise") {
-  return run_batch(args, Measure::kFrechet, &BatchCall::pairwise);
-}
-
-VS_FUNCTION(vs_hausdorff_matrix, "VS_HausdorffMatrix") {
-  return run_batch(args, Measure::kHausdorff, &BatchCall::matrix);
-}
-
-VS_FUNCTION(vs_frechet_matrix, "VS_FrechetMatrix") {
-  return run_batch(args, Measure::kFrechet, &BatchCall::matrix);
-}
-
+VS_CURVE_FUNCTION(vs_hausdorff_pairwise, "VS_HausdorffPairwise", run_batch<&BatchCall::pairwise>,
+                  Measure::kHausdorff)
+VS_CURVE_FUNCTION(vs_frechet_pairwise, "VS_FrechetPairwise", run_batch<&BatchCall::pairwise>,
+                  Measure::kFrechet)
+VS_CURVE_FUNCTION(vs_hausdorff_matrix, "VS_HausdorffMatrix", run_batch<&BatchCall::matrix>,
+                  Measure::kHausdorff)
+VS_CURVE_FUNCTION(vs_frechet_matrix, "VS_FrechetMatrix", run_batch<&BatchCall::matrix>, Measure::kFrechet)
 }  // namespace vs::pg

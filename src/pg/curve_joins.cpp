@@ -1,6 +1,6 @@
 #include "pg/curve_joins.h"
 
-#include "core/curve_batch.h"
+#include "cpu/curve_batch.h"
 #include "pg/curve_options.h"
 #include "pg/detoasted.h"
 #include "pg/srid_check.h"
@@ -11,7 +11,8 @@ namespace {
 
 class CurveValues final : public ValueBatch {
  public:
-  CurveValues(Budget& budget, uint64_t steps, SridCheck& srids) : curves_(budget, steps), srids_(srids) {}
+  CurveValues(Budget& budget, uint64_t steps, int axes, SridCheck& srids)
+      : curves_(budget, steps, axes), srids_(srids) {}
 
   bool add(Datum value, Pulse& pulse) override {
     const Detoasted stored(value);
@@ -36,17 +37,23 @@ class CurveKind final : public JoinKind {
   CurveKind(const char* function, const CurveRequest& request)
       : options_(request.options),
         steps_(steps_for(request.densify, options_.measure)),
+        axes_(request.axes),
         srids_(function, "earlier rows have") {}
 
   std::unique_ptr<ValueBatch> make_batch(Budget& budget) override {
-    return std::make_unique<CurveValues>(budget, steps_, srids_);
+    return std::make_unique<CurveValues>(budget, steps_, axes_, srids_);
   }
 
-  [[nodiscard]] JoinMeasure measure() const override { return options_; }
+  [[nodiscard]] JoinMeasure measure() const override {
+    CurveOptions options = options_;
+    options.radius = radius_for(axes_, srids_.srid());
+    return options;
+  }
 
  private:
   const CurveOptions options_;
   const uint64_t steps_;
+  const int axes_;
   SridCheck srids_;
 };
 
@@ -60,8 +67,11 @@ std::unique_ptr<JoinKind> make_kind(const Arguments& args, int first_option, Oid
 
 std::unique_ptr<JoinKind> make_curve_kind(Measure measure, const Arguments& args, int first_option,
                                           Oid value_type) {
-  if (!is_postgis_type(value_type, "geometry")) refuse_value_type(args, value_type, "geometry");
-  return std::make_unique<CurveKind>(args.function(), read_curve_options(args, first_option, measure));
+  const bool is_geography = is_postgis_type(value_type, "geography");
+  if (!is_geography && !is_postgis_type(value_type, "geometry"))
+    refuse_value_type(args, value_type, "geometry or geography");
+  return std::make_unique<CurveKind>(
+      args.function(), read_curve_options(args, first_option, measure, is_geography ? kSphere : kPlane));
 }
 
 VS_JOIN(vs_hausdorff_join, "VS_HausdorffJoin", make_kind<Measure::kHausdorff>)

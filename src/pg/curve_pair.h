@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "core/curve_batch.h"
 #include "core/ruler.h"
+#include "cpu/curve_batch.h"
 #include "cpu/pair_measure.h"
 #include "pg/curve_options.h"
 #include "pg/sql_call.h"

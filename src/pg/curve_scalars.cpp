@@ -1,6 +1,5 @@
 // The functions of one pair.
-#include <cstring>
-
+#include "core/serialize.h"
 #include "cpu/witness.h"
 #include "pg/curve_pair.h"
 #include "pg/detoasted.h"
@@ -49,23 +48,16 @@ Datum line(const Arguments& args, Measure measure, int axes) {
 
   const Segment<double> witness =
       find_witness(pair->a(), pair->b(), pair->options(), pair->memory(), sql.pulse());
-  const SerializedLine bytes = serialize_line(witness, pair->srid(), axes == kSphere);
-  void* const value = call_server([&] { return palloc(VARHDRSZ + bytes.size()); });
-  SET_VARSIZE(value, VARHDRSZ + bytes.size());
-  std::memcpy(VARDATA(value), bytes.data(), bytes.size());
-  return PointerGetDatum(value);
+  return new_varlena(serialize_line(witness, pair->srid(), axes == kSphere));
 }
-
-constexpr Measure kHausdorff = Measure::kHausdorff;
-constexpr Measure kFrechet = Measure::kFrechet;
 
 }  // namespace
 
-VS_FUNCTION(vs_hausdorff_distance, "VS_HausdorffDistance") { return distance(args, kHausdorff, kPlane); }
-VS_FUNCTION(vs_frechet_distance, "VS_FrechetDistance") { return distance(args, kFrechet, kPlane); }
-VS_FUNCTION(vs_hausdorff_within, "VS_HausdorffWithin") { return within(args, kHausdorff, kPlane); }
-VS_FUNCTION(vs_frechet_within, "VS_FrechetWithin") { return within(args, kFrechet, kPlane); }
-VS_FUNCTION(vs_hausdorff_line, "VS_HausdorffLine") { return line(args, kHausdorff, kPlane); }
-VS_FUNCTION(vs_frechet_line, "VS_FrechetLine") { return line(args, kFrechet, kPlane); }
+VS_CURVE_FUNCTION(vs_hausdorff_distance, "VS_HausdorffDistance", distance, Measure::kHausdorff)
+VS_CURVE_FUNCTION(vs_frechet_distance, "VS_FrechetDistance", distance, Measure::kFrechet)
+VS_CURVE_FUNCTION(vs_hausdorff_within, "VS_HausdorffWithin", within, Measure::kHausdorff)
+VS_CURVE_FUNCTION(vs_frechet_within, "VS_FrechetWithin", within, Measure::kFrechet)
+VS_CURVE_FUNCTION(vs_hausdorff_line, "VS_HausdorffLine", line, Measure::kHausdorff)
+VS_CURVE_FUNCTION(vs_frechet_line, "VS_FrechetLine", line, Measure::kFrechet)
 
 }  // namespace vs::pg

@@ -19,6 +19,22 @@ struct GridHeader {
   std::array<float, 4> other_counts;
 };
 
+bool is_sound(const GridHeader& header, int axes, size_t numbers) {
+  double cells = 1;
+  for (int axis = 0; axis < axes; ++axis) {
+    if (!(header.cells[axis] >= 1 && std::isfinite(header.high[axis] - header.low[axis]))) return false;
+    cells *= header.cells[axis];
+  }
+  return header.dimensions == static_cast<float>(axes) && cells <= static_cast<double>(numbers) &&
+         header.sampled_rows > 0;
+}
+
+Point<int> widest_axes(const GridHeader& header, int axes) {
+  const auto width = [&](int axis) { return header.high[axis] - header.low[axis]; };
+  if (axes == kPlane || width(2) <= std::min(width(0), width(1))) return {0, 1};
+  return {width(0) < width(1) ? 1 : 0, 2};
+}
+
 // In cells from the grid's edge, and never outside it.
 double on_grid(double value, double low, double high, int cells) {
   if (value <= low || value >= high) return value <= low ? 0 : cells;
@@ -27,33 +43,49 @@ double on_grid(double value, double low, double high, int cells) {
 
 }  // namespace
 
-Density::Density(Box<double> extent, Point<int> cells, Budget& memory)
-    : extent_(extent), cells_(cells), sums_(memory, static_cast<size_t>(cells.x + 1) * (cells.y + 1)) {
+Density::Density(Box<double> extent, Point<int> cells, int axes, Point<int> kept_axes, Budget& memory)
+    : extent_(extent),
+      cells_(cells),
+      axes_(axes),
+      kept_axes_(kept_axes),
+      sums_(memory, static_cast<size_t>(cells.x + 1) * (cells.y + 1)) {
   std::fill(sums_.begin(), sums_.end(), 0.0);
 }
 
-std::optional<Density> Density::read(std::span<const float> numbers, Budget& memory) {
+std::optional<Density> Density::read(std::span<const float> numbers, int axes, Budget& memory) {
   GridHeader header{};
   if (numbers.size_bytes() <= sizeof header) return std::nullopt;
   std::memcpy(&header, numbers.data(), sizeof header);
   const std::span<const float> cells = numbers.subspan(sizeof header / sizeof(float));
-  const Box<double> extent{{header.low[0], header.low[1]}, {header.high[0], header.high[1]}};
-  const bool is_sound = header.dimensions == 2 && header.cells[0] >= 1 && header.cells[1] >= 1 &&
-                        double{header.cells[0]} * header.cells[1] <= static_cast<double>(cells.size()) &&
-                        header.sampled_rows > 0 &&
-                        std::isfinite(extent.high.x - extent.low.x + extent.high.y - extent.low.y);
-  if (!is_sound) return std::nullopt;
+  if (!is_sound(header, axes, cells.size())) return std::nullopt;
 
-  Density density(extent, {static_cast<int>(header.cells[0]), static_cast<int>(header.cells[1])}, memory);
-  const float* cell = cells.data();
+  const auto cells_on = [&](int axis) { return axis < axes ? static_cast<int>(header.cells[axis]) : 1; };
+  const auto [u, v] = widest_axes(header, axes);
+  Density density({{header.low[u], header.low[v]}, {header.high[u], header.high[v]}},
+                  {cells_on(u), cells_on(v)}, axes, {u, v}, memory);
+  for (int i = 0; i < cells_on(0) * cells_on(1) * cells_on(2); ++i) {
+    const Point<int, kSphere> cell{i % cells_on(0), i / cells_on(0) % cells_on(1),
+                                   i / cells_on(0) / cells_on(1)};
+    density.sum(cell[u] + 1, cell[v] + 1) += cells[i] / header.sampled_rows;
+  }
   for (int y = 1; y <= density.cells_.y; ++y) {
     double in_row = 0;
     for (int x = 1; x <= density.cells_.x; ++x) {
-      in_row += *cell++ / header.sampled_rows;
+      in_row += density.sum(x, y);
       density.sum(x, y) = density.sum(x, y - 1) + in_row;
     }
   }
   return density;
+}
+
+Box<double> Density::flattened(Box<double, kSphere> box) const {
+  const auto [u, v] = kept_axes_;
+  return {{box.low[u], box.low[v]}, {box.high[u], box.high[v]}};
+}
+
+double Density::in_coordinates(double distance) const {
+  constexpr double kEarthRadius = 6371e3;
+  return axes_ == kSphere ? distance / kEarthRadius : distance;
 }
 
 double Density::share_below(Point<double> corner) const {
@@ -71,6 +103,9 @@ double Density::share_in(Box<double> box) const {
 }
 
 double Density::share_near(const Density& other, double distance) const {
+  // Grids that are seen from different sides cannot be laid over each other.
+  const Density& seen =
+      other.kept_axes_.x == kept_axes_.x && other.kept_axes_.y == kept_axes_.y ? other : *this;
   double share = 0;
   for (int y = 0; y < cells_.y; ++y) {
     for (int x = 0; x < cells_.x; ++x) {
@@ -78,8 +113,7 @@ double Density::share_near(const Density& other, double distance) const {
       if (own <= 0) continue;
       const Point<double> centre{std::lerp(extent_.low.x, extent_.high.x, (x + 0.5) / cells_.x),
                                  std::lerp(extent_.low.y, extent_.high.y, (y + 0.5) / cells_.y)};
-      share += own * other.share_in({{centre.x - distance, centre.y - distance},
-                                     {centre.x + distance, centre.y + distance}});
+      share += own * seen.share_in(widened<kPlane>({centre, centre}, in_coordinates(distance)));
     }
   }
   return share;

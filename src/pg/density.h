@@ -9,14 +9,19 @@
 namespace vs::pg {
 
 // Where a geometry column's rows lie, by the grid that PostGIS's ANALYZE keeps. It spreads each row evenly
-// over its box.
+// over its box. A geography's grid is of unit vectors, and is seen along the axis on which it is thinnest.
 class Density {
  public:
   // The kind of the slot in pg_statistic.
-  static constexpr int kStatisticKind = 103;
+  static int statistic_kind(int axes) { return axes == kSphere ? 102 : 103; }
 
   // None if the slot's numbers are not such a grid.
-  static std::optional<Density> read(std::span<const float> numbers, Budget& memory);
+  static std::optional<Density> read(std::span<const float> numbers, int axes, Budget& memory);
+
+  [[nodiscard]] int axes() const { return axes_; }
+  [[nodiscard]] Box<double> flattened(Box<double, kSphere> box) const;
+  // On the sphere, for the Earth.
+  [[nodiscard]] double in_coordinates(double distance) const;
 
   // Of all rows.
   [[nodiscard]] double share_in(Box<double> box) const;
@@ -25,7 +30,7 @@ class Density {
   [[nodiscard]] double share_near(const Density& other, double distance) const;
 
  private:
-  Density(Box<double> extent, Point<int> cells, Budget& memory);
+  Density(Box<double> extent, Point<int> cells, int axes, Point<int> kept_axes, Budget& memory);
 
   [[nodiscard]] double& sum(int x, int y) { return sums_[y * (cells_.x + 1) + x]; }
   [[nodiscard]] double sum(int x, int y) const { return sums_[y * (cells_.x + 1) + x]; }
@@ -33,6 +38,8 @@ class Density {
 
   Box<double> extent_;
   Point<int> cells_;
+  int axes_;
+  Point<int> kept_axes_;
   Buffer<double> sums_;  // for each corner of a cell, the share that is below it along both axes
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <span>
 #include <string_view>
 
@@ -38,5 +39,13 @@ class Detoasted {
   varlena* value_;
   varlena* copy_ = nullptr;
 };
+
+// The other way: a value with these bytes, in the current memory context.
+inline Datum new_varlena(std::span<const std::byte> bytes) {
+  void* const value = call_server([&] { return palloc(VARHDRSZ + bytes.size()); });
+  SET_VARSIZE(value, VARHDRSZ + bytes.size());
+  std::memcpy(VARDATA(value), bytes.data(), bytes.size());
+  return PointerGetDatum(value);
+}
 
 }  // namespace vs::pg

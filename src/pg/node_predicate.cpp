@@ -24,9 +24,11 @@ struct Implementation {
   Predicate predicate;
 };
 
-constexpr std::array<Implementation, 4> kImplementations{{
+constexpr std::array<Implementation, 6> kImplementations{{
     {"vibespatial", "vs_hausdorff_within", Predicate::kHausdorffWithin},
     {"vibespatial", "vs_frechet_within", Predicate::kFrechetWithin},
+    {"vibespatial", "vs_hausdorff_within_geography", Predicate::kHausdorffWithin},
+    {"vibespatial", "vs_frechet_within_geography", Predicate::kFrechetWithin},
     {"postgis", "LWGEOM_dwithin", Predicate::kDWithin},
     {"postgis", "LWGEOM_dwithin3d", Predicate::k3dDWithin},
 }};

@@ -8,9 +8,10 @@
 namespace vs::pg {
 
 // A box that holds everything within the distance of a geometry, or none if that is empty. It comes from the
-// stroked vertices, which the stored box of a tiny arc or an invalid polygon does not always hold.
+// stroked vertices, which the stored box of a tiny arc or an invalid polygon does not always hold. For a
+// geography it is around unit vectors, and covers the arcs' bulge; in the plane its z means nothing.
 //
-// Bad input gets the whole plane, so that the function which is asked next raises its usual error.
-std::optional<Box<double>> search_box(Datum geometry, double distance);
+// Bad input gets the whole space, so that the function which is asked next raises its usual error.
+std::optional<Box<double, kSphere>> search_box(Datum geometry, int axes, double distance);
 
 }  // namespace vs::pg

@@ -22,6 +22,8 @@ class SridCheck {
                    "Use ST_Transform to bring all geometries into one system.");
   }
 
+  [[nodiscard]] std::optional<int32_t> srid() const { return srid_; }
+
  private:
   const char* function_;
   const char* earlier_;

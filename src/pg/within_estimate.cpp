@@ -8,6 +8,7 @@
 #include "pg/detoasted.h"
 #include "pg/search_box.h"
 #include "pg/sql_call.h"
+#include "pg/types.h"
 
 extern "C" {
 #include <access/htup_details.h>
@@ -43,7 +44,7 @@ const Const* constant_argument(const SupportRequestSelectivity& request, int i) 
   return IsA(value, Const) ? reinterpret_cast<const Const*>(value) : nullptr;
 }
 
-Operand examine(const SupportRequestSelectivity& request, int i, Budget& memory) {
+Operand examine(const SupportRequestSelectivity& request, int i, int axes, Budget& memory) {
   Operand operand;
   operand.constant = constant_argument(request, i);
   if (operand.constant != nullptr) return operand;
@@ -55,11 +56,12 @@ Operand examine(const SupportRequestSelectivity& request, int i, Budget& memory)
     if (HeapTupleIsValid(variable.statsTuple)) {
       operand.is_points =
           reinterpret_cast<Form_pg_statistic>(GETSTRUCT(variable.statsTuple))->stawidth <= kWidestPoint;
-      get_attstatsslot(&slot, variable.statsTuple, Density::kStatisticKind, InvalidOid, ATTSTATSSLOT_NUMBERS);
+      get_attstatsslot(&slot, variable.statsTuple, Density::statistic_kind(axes), InvalidOid,
+                       ATTSTATSSLOT_NUMBERS);
     }
     ReleaseVariableStats(variable);
   });
-  operand.density = Density::read({slot.numbers, static_cast<size_t>(slot.nnumbers)}, memory);
+  operand.density = Density::read({slot.numbers, static_cast<size_t>(slot.nnumbers)}, axes, memory);
   call_server([&] { free_attstatsslot(&slot); });
   return operand;
 }
@@ -76,12 +78,14 @@ bool is_one_sided(const SupportRequestSelectivity& request) {
 
 // Of a column's rows. A one-sided match may lie anywhere along the constant; another has its centre.
 double share_near_constant(const Density& column, const Const& geometry, double distance, bool is_one_sided) {
-  const auto box = geometry.constisnull ? std::nullopt : search_box(geometry.constvalue, distance);
-  if (!box) return 0;
-  const Point<double> size{box->high.x - box->low.x, box->high.y - box->low.y};
-  const double width = std::min({2 * distance, size.x, size.y});
+  if (geometry.constisnull) return 0;
+  const auto around = search_box(geometry.constvalue, column.axes(), distance);
+  if (!around) return 0;
+  const Box<double> box = column.flattened(*around);
+  const Point<double> size{box.high.x - box.low.x, box.high.y - box.low.y};
+  const double width = std::min({2 * column.in_coordinates(distance), size.x, size.y});
   const double length = is_one_sided ? size.x + size.y - width : width;
-  return width == 0 ? 0 : column.share_in(*box) * std::min(width / size.x * length / size.y, 1.0);
+  return width == 0 ? 0 : column.share_in(box) * std::min(width / size.x * length / size.y, 1.0);
 }
 
 double share_of_pairs(const SupportRequestSelectivity& request, const Operand& first, const Operand& second) {
@@ -109,8 +113,10 @@ double share_of_pairs(const SupportRequestSelectivity& request, const Operand& f
 
 double estimate_within(const SupportRequestSelectivity& request) {
   SqlCall sql("_vs_within_support");
-  const Operand first = examine(request, 0, sql.memory());
-  const Operand second = examine(request, 1, sql.memory());
+  const Oid type = base_type(exprType(static_cast<Node*>(linitial(request.args))));
+  const int axes = is_postgis_type(type, "geography") ? kSphere : kPlane;
+  const Operand first = examine(request, 0, axes, sql.memory());
+  const Operand second = examine(request, 1, axes, sql.memory());
   // People ask for what they expect to find, and a row in a self-join finds itself.
   double share = share_of_pairs(request, first, second) + 1 / std::max({first.rows(), second.rows(), 2.0});
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 import against_cpu
+import against_plane
 import against_postgis
 import plan_node
 import report
@@ -20,7 +21,7 @@ import scaling
 from session import CORES, Session, connect
 from tables import Table, generate, prepare_database
 from timing import MOST_RUNS, PATIENCE_SECONDS, Result
-from workloads import AGAINST_POSTGIS, ON_THE_GPU, OVERHEADS, SCALING
+from workloads import AGAINST_POSTGIS, ON_THE_GLOBE, ON_THE_GPU, OVERHEADS, SCALING
 
 KERNELS = "kernels"
 
@@ -61,6 +62,8 @@ def _run_against_postgis(
         yield scaling.measure(session, growth, cores)
     for overhead in _choose(session, OVERHEADS, scale, only):
         yield plan_node.measure(session, overhead, cores)
+    for twin in _choose(session, ON_THE_GLOBE, scale, only):
+        yield against_plane.measure(session, twin, "cpu", cores)
 
 
 def _run_on_gpu(session: Session, scale: float, only: re.Pattern[str]) -> Iterator[Result]:
@@ -71,6 +74,9 @@ def _run_on_gpu(session: Session, scale: float, only: re.Pattern[str]) -> Iterat
             yield from rows_against_cpu.measure(session, workload)
         else:
             yield from against_cpu.measure(session, workload)
+    for twin in _choose(session, [twin for twin in ON_THE_GLOBE if twin.is_batch], scale, only):
+        for engine in ("gpu", "cpu"):
+            yield against_plane.measure(session, twin, engine, CORES)
 
 
 MODES = {

@@ -3,10 +3,12 @@
 import clue_workloads
 import curve_join_workloads
 import curve_workloads
+import globe_workloads
 import hamming_workloads
 import plan_node_workloads
 import point_workloads
 from against_cpu import GpuWorkload
+from against_plane import Twin
 from against_postgis import Workload
 from plan_node import Overhead
 from rows_against_cpu import RowsWorkload
@@ -28,6 +30,8 @@ ON_THE_GPU: list[GpuWorkload | RowsWorkload] = [
     *clue_workloads.ON_THE_GPU,
     *hamming_workloads.ON_THE_GPU,
 ]
+
+ON_THE_GLOBE: list[Twin] = globe_workloads.TWINS
 
 SCALING: list[Scaling] = [*curve_join_workloads.SCALING]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pytest
 
+import sphere_reference
 from psql import Connection
 from public_data import load_tables
 
@@ -161,3 +162,47 @@ def test_clue_joins_opposite_angles_by_a_period(
     rows = f"SELECT {found} AS cluster FROM clue WHERE dataset = 'opposite_angles'"
     assert sql.run(f"SELECT count(DISTINCT cluster) FROM ({rows}) r") == clusters
     assert sql.last_engine() == engine
+
+
+def expect_brute_force_on_the_globe(sql: Connection, measure: str, table: str, triples: str) -> None:
+    """Checks some rows of (a, b, distance) to a millimetre."""
+    rows = sql.run(f"""
+        SELECT distance, ST_AsText(p.geom::geography, 17), ST_AsText(q.geom::geography, 17)
+        FROM {triples} JOIN {table} p ON p.id = a JOIN {table} q ON q.id = b
+        WHERE ST_NPoints(p.geom) * ST_NPoints(q.geom) < 10000
+        ORDER BY ST_XMax(p.geom) - ST_XMin(p.geom) > 180 AND b % 2 = 0 DESC, hashint8(a * 3001 + b)
+        LIMIT 150""").splitlines()
+    assert len(rows) == 150
+    reference = getattr(sphere_reference, measure.lower())
+    for distance, *lines in (row.split("|") for row in rows):
+        assert float(distance) == pytest.approx(reference(*map(sphere_reference.parse, lines)), abs=1e-3)
+
+
+@pytest.mark.usefixtures("gpu")
+@pytest.mark.parametrize("measure", ["Hausdorff", "Frechet"])
+def test_storms_joined_on_the_globe(sql: Connection, measure: str) -> None:
+    storms = f"{side('storms')}::geography[]"
+    sql.run("SET client_min_messages = warning")
+    store_on_both_engines(sql, f"VS_{measure}Matrix({storms}, {storms})")
+    sql.run("""
+        CREATE TEMP TABLE near AS
+        SELECT n / 2862 + 1 AS a, n % 2862 + 1 AS b, distance
+        FROM (SELECT unnest(distances) AS distance, generate_series(0, 2862 * 2862 - 1) AS n FROM result) flat
+        WHERE distance <= 500000""")
+    digest = "SELECT count(*), md5(string_agg((a, b, distance)::text, '' ORDER BY a, b)) FROM"
+    for engine in ("cpu", "gpu"):
+        sql.run(f"SET vibespatial.engine = {engine}")
+        joined = sql.run(f"{digest} VS_{measure}Join({storms}, {storms}, 500000) r (a, b)")
+        assert sql.last_engine() == engine
+        assert joined == sql.run(f"{digest} near")
+    expect_brute_force_on_the_globe(sql, measure, "storms", "(SELECT * FROM near WHERE a <> b) others")
+
+
+@pytest.mark.usefixtures("gpu")
+@pytest.mark.parametrize("measure", ["Hausdorff", "Frechet"])
+def test_vessel_matrix_on_the_globe(sql: Connection, measure: str) -> None:
+    vessels = f"{side('vessels')}::geography[]"
+    store_on_both_engines(sql, f"VS_{measure}Matrix({vessels}, {vessels})")
+    cells = """(SELECT (n - 1) / 163 + 1 AS a, (n - 1) % 163 + 1 AS b, distance
+                FROM result, unnest(distances) WITH ORDINALITY flat (distance, n)) cells"""
+    expect_brute_force_on_the_globe(sql, measure, "vessels", cells)

@@ -57,22 +57,13 @@ RESET enable_seqscan;
 -- Estimates follow the distance, and are within five times the truth on evenly spread rows.
 DELETE FROM routes WHERE id > 1000;
 ANALYZE routes;
-CREATE FUNCTION pg_temp.is_well_estimated(query text) RETURNS bool LANGUAGE plpgsql AS $$
-DECLARE
-    plan json;
-BEGIN
-    EXECUTE 'EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) ' || query INTO plan;
-    RETURN (plan #>> '{0,Plan,Plan Rows}')::float8 / greatest((plan #>> '{0,Plan,Actual Rows}')::float8, 1)
-           BETWEEN 0.2 AND 5;
-END $$;
-
 SELECT distance,
-       pg_temp.is_well_estimated(format('SELECT FROM routes WHERE VS_HausdorffWithin(geom, %L, %s)',
-                                        'LINESTRING(0 0, 3 0)', distance)) AS restriction,
-       pg_temp.is_well_estimated(format('SELECT FROM routes WHERE VS_HausdorffWithin(geom, %L, %s, directed => true)',
-                                        'LINESTRING(-90 -90, 90 90)', distance)) AS along_a_line,
-       pg_temp.is_well_estimated(format('SELECT FROM routes a, routes b WHERE VS_FrechetWithin(a.geom, b.geom, %s)'
-                                        || ' AND a.id <= 50', distance)) AS pairs
+       is_well_estimated(format('SELECT FROM routes WHERE VS_HausdorffWithin(geom, %L, %s)',
+                                'LINESTRING(0 0, 3 0)', distance)) AS restriction,
+       is_well_estimated(format('SELECT FROM routes WHERE VS_HausdorffWithin(geom, %L, %s, directed => true)',
+                                'LINESTRING(-90 -90, 90 90)', distance)) AS along_a_line,
+       is_well_estimated(format('SELECT FROM routes a, routes b WHERE VS_FrechetWithin(a.geom, b.geom, %s)'
+                                || ' AND a.id <= 50', distance)) AS pairs
 FROM unnest('{3,10,40,1000}'::int[]) distance;
 
 DROP TABLE routes;

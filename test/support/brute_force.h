@@ -1,4 +1,4 @@
-// The definition of both distances, sharing no arithmetic with the engines.
+// Both distances by their definition. In the plane this shares no arithmetic with the engines.
 #pragma once
 
 #include <cstdint>

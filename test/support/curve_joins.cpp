@@ -11,8 +11,8 @@ namespace vs::test {
 
 CurveJoinCase::CurveJoinCase(const ShapeJob& shapes)
     : options_(shapes.options),
-      a_(shapes.a, shapes.steps),
-      b_(shapes.b, shapes.steps),
+      a_(shapes.a, shapes.steps, shapes.options),
+      b_(shapes.b, shapes.steps, shapes.options),
       distances_(brute_force(shapes)),
       order_(shapes.b.size()) {
   constexpr uint32_t kGroups = 3;

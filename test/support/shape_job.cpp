@@ -8,6 +8,7 @@
 
 #include "core/error.h"
 #include "test/support/brute_force.h"
+#include "test/support/globe_shapes.h"
 
 namespace vs::test {
 namespace {
@@ -39,27 +40,34 @@ bool have_same_bits(double a, double b) {
 
 }  // namespace
 
-PackedShapes::PackedShapes(const std::vector<Shape>& shapes, uint64_t steps)
+PackedShapes::PackedShapes(const std::vector<Shape>& shapes, uint64_t steps, const CurveOptions& options)
     : x_(Curves::kPadding),
       y_(Curves::kPadding),
+      z_(options.radius > 0 ? Curves::kPadding : 0),
       part_starts_{Curves::kPadding},
       curve_starts_{0},
       steps_(steps) {
   for (const Shape& shape : shapes) {
     for (const Part& part : shape) {
-      for (const Vertex sample : samples_of(part, steps)) {
-        x_.push_back(sample.x);
-        y_.push_back(sample.y);
-      }
+      const auto append = [&](const auto& samples) {
+        for (const auto& sample : samples) {
+          x_.push_back(sample.x);
+          y_.push_back(sample.y);
+          if constexpr (requires { sample.z; }) z_.push_back(sample.z);
+        }
+      };
+      z_.empty() ? append(samples_of(part, steps)) : append(unit_vectors(part, steps));
       part_starts_.push_back(x_.size());
     }
     curve_starts_.push_back(part_starts_.size() - 1);
   }
   x_.resize(x_.size() + Curves::kPadding);
   y_.resize(x_.size());
+  if (!z_.empty()) z_.resize(x_.size());
   // Without spare room, a sanitizer sees a load that overshoots the padding.
   x_.shrink_to_fit();
   y_.shrink_to_fit();
+  z_.shrink_to_fit();
 }
 
 void ShapeJob::add(ShapePair pair) {
@@ -76,8 +84,8 @@ const Shape& ShapeJob::a_of(size_t pair) const {
 const Shape& ShapeJob::b_of(size_t pair) const { return b[pair % b.size()]; }
 
 ShapeRun::ShapeRun(Engine& engine, const ShapeJob& job, const RunSettings& settings)
-    : a_(job.a, job.steps),
-      b_(job.b, job.steps),
+    : a_(job.a, job.steps, job.options),
+      b_(job.b, job.steps, job.options),
       job_{a_.view(), b_.view(), job.pairing, job.options},
       memory_(settings.work_mem),
       call_{memory_, settings.watch != nullptr ? *settings.watch : no_watch_, report_, settings.threads},

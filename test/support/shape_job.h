@@ -14,13 +14,15 @@ namespace vs::test {
 // Offset buffers, laid out without CurveBatch so that a fault there cannot hide one in an engine.
 class PackedShapes {
  public:
-  explicit PackedShapes(const std::vector<Shape>& shapes, uint64_t steps = 1);
+  explicit PackedShapes(const std::vector<Shape>& shapes, uint64_t steps = 1,
+                        const CurveOptions& options = {});
 
-  [[nodiscard]] Curves view() const { return {x_, y_, part_starts_, curve_starts_, steps_}; }
+  [[nodiscard]] Curves view() const { return {x_, y_, part_starts_, curve_starts_, steps_, z_}; }
 
  private:
   std::vector<double> x_;
   std::vector<double> y_;
+  std::vector<double> z_;
   std::vector<uint64_t> part_starts_;
   std::vector<uint64_t> curve_starts_;
   uint64_t steps_;

@@ -29,3 +29,13 @@ RETURN (SELECT CASE seed % 11
                  ELSE line
                END
         FROM track(seed, 3 + (longest * noise(seed, 0) ^ 2)::int) line);
+
+-- Whether the planner's row count is within five times the true one.
+CREATE OR REPLACE FUNCTION is_well_estimated(query text) RETURNS bool LANGUAGE plpgsql AS $$
+DECLARE
+    plan json;
+BEGIN
+    EXECUTE 'EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) ' || query INTO plan;
+    RETURN (plan #>> '{0,Plan,Plan Rows}')::float8 / greatest((plan #>> '{0,Plan,Actual Rows}')::float8, 1)
+           BETWEEN 0.2 AND 5;
+END $$;

@@ -1,4 +1,4 @@
-#include "core/curve_batch.h"
+#include "cpu/curve_batch.h"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 #include "core/arc.h"
 #include "core/coordinate.h"
 #include "core/error.h"
-#include "core/steps.h"
+#include "core/segment_steps.h"
 #include "cpu/coordinate_runs.h"
 
 namespace vs {

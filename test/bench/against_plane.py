@@ -1,0 +1,48 @@
+"""Measures a query on geography beside the same query on the projected tracks."""
+
+import re
+from dataclasses import dataclass
+
+from session import Session
+from tables import Table
+from timing import Result, best_of
+
+MOST_SLOWDOWN = 2.5
+# The sphere's lengths are up to 0.56% from the spheroid's, and the projection adds its own.
+TOLERANCE = 0.01
+
+
+@dataclass(frozen=True)
+class Twin:
+    name: str
+    tables: tuple[Table]
+    # Gives one number that grows with the distances, from the table {table}.
+    query: str
+    is_batch: bool = True
+
+
+def _copy_to_globe(session: Session, table: Table) -> str:
+    """Once for each time that the table is made."""
+    oid = session.value(f"SELECT '{table.name}'::regclass::oid")
+    name = f"{table.name}_on_globe_{oid}"
+    columns = ", ".join(
+        f"ST_Transform({column}, 4326)::geography AS {column}"
+        for column in re.findall(r" AS (\w+)", table.columns)
+    )
+    session.run(
+        f"CREATE UNLOGGED TABLE IF NOT EXISTS {name} WITH (fillfactor = {table.fillfactor})"
+        f" AS SELECT id, {columns} FROM {table.name}; VACUUM ANALYZE {name}"
+    )
+    return name
+
+
+def measure(session: Session, workload: Twin, engine: str, cores: int) -> Result:
+    (table,) = workload.tables
+    session.use_workers(cores - 1)
+    queries = [workload.query.format(table=name) for name in (_copy_to_globe(session, table), table.name)]
+    session.use_workers(0)
+    session.use_engine(engine, cores)
+    metres, projected = (float(session.value(query)) for query in queries)
+    globe, plane = (best_of(session, query, is_batch=workload.is_batch) for query in queries)
+    answers = (1, int(abs(metres - projected) > TOLERANCE * projected))
+    return Result.of(f"{workload.name}/{engine}", globe, "planar", plane, plane, 1 / MOST_SLOWDOWN, answers)

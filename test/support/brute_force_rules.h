@@ -1,0 +1,94 @@
+// The definition of both distances, in any space. A space gives its Sample and its Gap, which orders as
+// distances do, and samples(part, steps), between(p, q), to_edge(p, start, end) and distance(gap).
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "core/curve_job.h"
+#include "test/support/shape.h"
+
+namespace vs::test {
+
+template <class Space>
+class BruteForce {
+ public:
+  BruteForce(Space space, const CurveOptions& options, uint64_t steps)
+      : space_(space), options_(options), steps_(steps) {}
+
+  double operator()(const Shape& a, const Shape& b) const {
+    if (a.empty() || b.empty()) return std::numeric_limits<double>::quiet_NaN();
+    if (options_.measure == Measure::kHausdorff) {
+      return space_.distance(std::max(farthest(a, b), options_.directed ? 0 : farthest(b, a)));
+    }
+    const Samples ps = all_samples(a);
+    const Samples qs = all_samples(b);
+    const Gap backwards =
+        options_.any_direction ? cheapest_coupling(ps, {qs.rbegin(), qs.rend()}) : kUnreachable;
+    return space_.distance(std::min(cheapest_coupling(ps, qs), backwards));
+  }
+
+ private:
+  using Gap = typename Space::Gap;
+  using Sample = typename Space::Sample;
+  using Samples = std::vector<Sample>;
+  using Edge = std::pair<Sample, Sample>;
+
+  static constexpr Gap kUnreachable = std::numeric_limits<Gap>::infinity();
+
+  [[nodiscard]] Samples all_samples(const Shape& shape) const {
+    Samples all;
+    for (const Part& part : shape) {
+      const Samples samples = space_.samples(part, steps_);
+      all.insert(all.end(), samples.begin(), samples.end());
+    }
+    return all;
+  }
+
+  // Every second edge of a part runs backwards, which puts the last bits where PostGIS has them.
+  [[nodiscard]] std::vector<Edge> edges_of(const Shape& shape) const {
+    std::vector<Edge> edges;
+    for (const Part& part : shape) {
+      const Samples ends = space_.samples(part, 1);
+      if (ends.size() == 1) edges.emplace_back(ends[0], ends[0]);
+      for (size_t i = 0; i + 1 < ends.size(); ++i) edges.emplace_back(ends[i + i % 2], ends[i + 1 - i % 2]);
+    }
+    return edges;
+  }
+
+  [[nodiscard]] Gap farthest(const Shape& from, const Shape& to) const {
+    const Samples points = options_.vertices_only ? all_samples(to) : Samples();
+    const std::vector<Edge> edges = options_.vertices_only ? std::vector<Edge>() : edges_of(to);
+    Gap most = 0;
+    for (const Sample& p : all_samples(from)) {
+      Gap nearest = kUnreachable;
+      for (const Sample& q : points) nearest = std::min(nearest, space_.between(p, q));
+      for (const auto& [start, end] : edges) nearest = std::min(nearest, space_.to_edge(p, start, end));
+      most = std::max(most, nearest);
+    }
+    return most;
+  }
+
+  // Column 0 and the first `above` lie outside the table. A walk starts from those of them that are 0.
+  [[nodiscard]] Gap cheapest_coupling(const Samples& ps, const Samples& qs) const {
+    std::vector<Gap> above(qs.size() + 1, options_.partial == Partial::kAny ? 0 : kUnreachable);
+    std::vector<Gap> row(above.size());
+    above[0] = 0;
+    for (const Sample& p : ps) {
+      row[0] = kUnreachable;
+      for (size_t j = 1; j < row.size(); ++j) {
+        row[j] =
+            std::max(space_.between(p, qs[j - 1]), std::min(std::min(above[j - 1], above[j]), row[j - 1]));
+      }
+      std::swap(above, row);
+    }
+    return options_.partial == Partial::kNone ? above.back() : *std::min_element(above.begin(), above.end());
+  }
+
+  Space space_;
+  CurveOptions options_;
+  uint64_t steps_;
+};
+
+}  // namespace vs::test
