@@ -128,8 +128,8 @@ TEST_F(ServiceProtocol, PairsOutsideTheJobOrTheArenaAreRefused) {
 TEST_F(ServiceProtocol, RequestsOutOfOrderAreRefused) {
   EXPECT_THAT(failure_after({encode<Request>(FetchResults{})}, arena_file).detail, HasSubstr("no open run"));
   EXPECT_THAT(failure_after({place(job), place(job)}, arena_file).detail, HasSubstr("still open"));
-  EXPECT_THAT(failure_after({place(job), encode<Request>(UseArena{})}, arena_file).detail,
-              HasSubstr("still open"));
+  EXPECT_THAT(failure_after({place(job), encode<Request>(FetchMatches{})}, arena_file).detail,
+              HasSubstr("no open run"));
 }
 
 TEST_F(ServiceProtocol, AnArenaThatIsMissingOrCouldShrinkIsRefused) {
