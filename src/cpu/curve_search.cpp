@@ -8,6 +8,7 @@
 #include "core/curve_tree.h"
 #include "core/ranking.h"
 #include "core/ruler.h"
+#include "cpu/long_targets.h"
 #include "cpu/mirrored_pairs.h"
 #include "cpu/pair_measure.h"
 
@@ -18,13 +19,17 @@ namespace {
 template <int kAxes>
 struct CurveIndex {
   CurveIndex(const Curves& curves, const JoinJob& join, const Call& call)
-      : job(join), rows(sketch_rows<kAxes>(join, call), join, call), b(curves, call.memory) {
+      : job(join),
+        rows(sketch_rows<kAxes>(join, call), join, call),
+        b(curves, call.memory),
+        long_targets(curves, rows.view().options, call) {
     b.prepare(rows.view().options, SideName::kB, call);
   }
 
   const JoinJob job;
   const CurveTree<kAxes> rows;
   CurveSide b;
+  const LongTargets<kAxes> long_targets;
   std::optional<CurveTree<kAxes>> pieces;  // for probes that are points
   std::optional<MirroredPairs> mirrored;
 };
@@ -36,6 +41,7 @@ class CurveFinder final : public JoinSearch::Finder {
       : index_(index),
         a_({}, memory),
         measure_(index.rows.view().options, memory),
+        scratch_(memory),
         ranking_(memory),
         waiting_(memory),
         last_probes_(memory, index.pieces ? index.job.order.size() : 0) {
@@ -122,6 +128,10 @@ class CurveFinder final : public JoinSearch::Finder {
   }
 
   double squared_distance_to(uint32_t row, Pulse& pulse) {
+    if (index_.long_targets.holds(row)) {
+      return index_.long_targets.squared_distance(samples_of<kAxes>(a_.curves(), 0), row, limit_, scratch_,
+                                                  pulse);
+    }
     const bool has_mirror = twin_ && *twin_ != row;
     if (const auto known = has_mirror ? index_.mirrored->take(*twin_, row, limit_) : std::nullopt)
       return *known;
@@ -134,6 +144,7 @@ class CurveFinder final : public JoinSearch::Finder {
   CurveIndex<kAxes>& index_;
   CurveSide a_;  // the probe alone
   PairMeasure measure_;
+  Buffer<double> scratch_;  // for long targets
   Ranking ranking_;
   Buffer<Visit> waiting_;
   Buffer<uint32_t> last_probes_;  // for each row, the latest that met one of its pieces

@@ -85,6 +85,43 @@ TEST_F(CurveJoin, FindsTheNearestLongLinesToEachPoint) {
   }
 }
 
+TEST_F(CurveJoin, FindsTheBestRunOfALongRow) {
+  for (const Family family : all_families()) {
+    ShapeJob shapes = related_shapes(generator_, {{family}}, 4, 4, 8);
+    for (const size_t vertices : {1024, 1500}) {
+      const auto [relative, row] = generator_.pair(family, vertices, vertices);
+      shapes.b.push_back(row);
+      // These lie at the ends of the row and across blocks. Only those of the first row fit into one.
+      const Part& line = relative[0];
+      const size_t length = std::min<size_t>(line.size(), vertices / 33);
+      for (const size_t first : {size_t{0}, (line.size() - length) / 2, line.size() - length}) {
+        shapes.a.push_back({Part(line.begin() + first, line.begin() + first + length)});
+      }
+    }
+    for (const bool any_direction : {false, true}) {
+      shapes.options = {
+          .measure = Measure::kFrechet, .any_direction = any_direction, .partial = Partial::kAny};
+      EXPECT_EQ(CurveJoinCase(shapes).differences_on(engine_), "") << name_of(family);
+    }
+  }
+}
+
+TEST_F(CurveJoin, ReadsOneEnormousRowOnlyNearEachProbe) {
+  const Part route = generator_.track(200'000);
+  const auto make = [&](size_t vertices) {
+    ShapeJob shapes;
+    shapes.b.push_back({Part(route.begin(), route.begin() + vertices)});
+    for (size_t first = 0; first < 1'000; ++first) {
+      shapes.a.push_back(
+          transformed({Part(route.begin() + first, route.begin() + first + 20)}, 1, {0.3, 0.4}));
+    }
+    shapes.options = {.measure = Measure::kFrechet, .partial = Partial::kAny};
+    return shapes;
+  };
+  // Reading all of it would be a hundred times the work.
+  EXPECT_LE(work_of(make(200'000), 1), 25 * work_of(make(2'000), 1));
+}
+
 TEST_F(CurveJoin, FindsTheNearestDiagonalToEachPoint) {
   EXPECT_EQ(CurveJoinCase(points_and_diagonals(generator_, 100, 500)).differences_on(engine_), "");
 }
