@@ -103,7 +103,7 @@ def random_predicate(rng: random.Random, distance: str) -> tuple[str, str]:
     if rng.random() < 0.4:
         function, column = rng.choice([("ST_DWithin", "geom"), ("ST_3DDWithin", "solid")])
         return "spots", f"{function}({x}.{column}, {y}.{column}, {distance})"
-    column = rng.choice(["geom"])
+    column = rng.choice(["geom", "geom", "geog"])
     densify = rng.choice([1, 1, 0.5])
     first, second = rng.choice(["true", "false"]), rng.choice(["true", "false"])
     if rng.random() < 0.5:
