@@ -8,7 +8,9 @@ NVCC ?= $(shell command -v nvcc)
 CUDA_ARCHS ?= $(shell $(NVCC) --list-gpu-code | sed 's/sm_//' | sort -n | grep -xE '75|80|86|89|90|100|120')
 BUILD ?= build
 
-objects = $(patsubst %,$(BUILD)/%.o,$(basename $(sort $(wildcard $(1)))))
+# The files that match the patterns, in their folders and one level down.
+sources = $(sort $(wildcard $(1) $(foreach pattern,$(1),$(dir $(pattern))*/$(notdir $(pattern)))))
+objects = $(patsubst %,$(BUILD)/%.o,$(basename $(call sources,$(1))))
 CORE_OBJS = $(call objects,src/core/*.cpp src/cpu/*.cpp)
 CLIENT_OBJS = $(call objects,src/client/*.cpp)
 SERVICE_OBJS = $(filter-out %/main.o,$(call objects,src/service/*.cpp))
@@ -30,7 +32,8 @@ include $(PGXS)
 
 # Every engine must round alike: no fused multiply-add, no fast-math, no -march.
 OPTIMIZE ?= -O2 -g1
-VS_FLAGS = -std=c++20 -Isrc -I. -MMD -MP
+# -MMD would leave out our own headers where Highway's foreach_target.h is the first to include them.
+VS_FLAGS = -std=c++20 -Isrc -I. -MD -MP
 # Vectors of run-time length cannot be members of a Point.
 HWY_FLAGS = -D'HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)'
 VS_CXXFLAGS = $(VS_FLAGS) $(OPTIMIZE) -ffp-contract=off -fno-math-errno -fPIC -pthread -fvisibility=hidden \

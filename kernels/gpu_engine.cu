@@ -1,13 +1,13 @@
 #include <algorithm>
 
-#include "kernels/clue.cuh"
-#include "kernels/curve_run.cuh"
-#include "kernels/curve_search.cuh"
+#include "kernels/clue/clue.cuh"
+#include "kernels/curves/curve_run.cuh"
+#include "kernels/curves/curve_search.cuh"
 #include "kernels/gpu_engine.h"
-#include "kernels/hamming_search.cuh"
+#include "kernels/hamming/hamming_search.cuh"
 #include "kernels/join_search.cuh"
-#include "kernels/point_count.cuh"
-#include "kernels/point_join.cuh"
+#include "kernels/points/point_count.cuh"
+#include "kernels/points/point_join.cuh"
 
 namespace vs {
 namespace gpu {

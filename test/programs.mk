@@ -6,7 +6,7 @@ $(BUILD)/test/unit/%.o $(BUILD)/test/gpu/%.o: OPTIMIZE = -O1
 
 # The kernels as plain C++, against a stand-in for the CUDA runtime that emulates warps.
 EMULATION_FLAGS = -Itest/emulation -Wno-unknown-pragmas
-EMULATED_OBJS = $(patsubst %.cu,$(BUILD)/emulated/%.o,$(wildcard kernels/*.cu)) $(call objects,test/emulation/*.cpp)
+EMULATED_OBJS = $(patsubst %.cu,$(BUILD)/emulated/%.o,$(call sources,kernels/*.cu)) $(call objects,test/emulation/*.cpp)
 
 $(BUILD)/emulated/%.o: %.cu
 	@mkdir -p $(@D)

@@ -4,7 +4,7 @@ TIDY_SOURCES := $(shell find src kernels test -name '*.cpp' -o -name '*.cu')
 
 # clang-tidy cannot parse recent CUDA headers, so kernels are checked as plain C++ against the emulation.
 # Highway's targets all share one text, so one of them is enough.
-TIDY_FLAGS = -x c++ $(filter-out -MMD -MP,$(VS_FLAGS)) $(VERSION_FLAGS) $(EMULATION_FLAGS) -DHWY_COMPILE_ONLY_STATIC \
+TIDY_FLAGS = -x c++ $(filter-out -MD -MP,$(VS_FLAGS)) $(VERSION_FLAGS) $(EMULATION_FLAGS) -DHWY_COMPILE_ONLY_STATIC \
   -fno-caret-diagnostics
 tidy/src/pg/%: TIDY_FLAGS += $(SERVER_FLAGS)
 

@@ -4,11 +4,11 @@
 #include <optional>
 #include <span>
 
-#include "core/arena.h"
 #include "core/call.h"
-#include "core/messages.h"
-#include "core/socket.h"
-#include "core/wire.h"
+#include "core/protocol/arena.h"
+#include "core/protocol/messages.h"
+#include "core/protocol/socket.h"
+#include "core/protocol/wire.h"
 
 namespace vs {
 

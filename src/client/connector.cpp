@@ -4,7 +4,7 @@
 #include <thread>
 #include <utility>
 
-#include "core/gpu_errors.h"
+#include "core/protocol/gpu_errors.h"
 
 namespace vs {
 namespace {

@@ -1,6 +1,6 @@
 #include "client/gpu_estimate.h"
 
-#include "core/wire.h"
+#include "core/protocol/wire.h"
 
 namespace vs {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/call.h"
-#include "core/clue_job.h"
-#include "core/curve_job.h"
+#include "core/clue/clue_job.h"
+#include "core/curves/curve_job.h"
 #include "core/device.h"
 #include "core/join.h"
 

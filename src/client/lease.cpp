@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "client/connector.h"
-#include "core/gpu_errors.h"
+#include "core/protocol/gpu_errors.h"
 
 namespace vs {
 

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "core/call.h"
-#include "core/wire.h"
+#include "core/protocol/wire.h"
 
 namespace vs {
 

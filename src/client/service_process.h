@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "core/service_settings.h"
-#include "core/socket.h"
+#include "core/protocol/service_settings.h"
+#include "core/protocol/socket.h"
 
 namespace vs {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/service_settings.h"
+#include "core/protocol/service_settings.h"
 
 namespace vs {
 

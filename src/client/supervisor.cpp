@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/gpu_errors.h"
-#include "core/wire.h"
+#include "core/protocol/gpu_errors.h"
+#include "core/protocol/wire.h"
 
 namespace vs {
 namespace {

@@ -5,10 +5,10 @@
 #include <span>
 
 #include "core/call.h"
-#include "core/clue_job.h"
-#include "core/curve_job.h"
+#include "core/clue/clue_job.h"
+#include "core/curves/curve_job.h"
 #include "core/join.h"
-#include "core/points.h"
+#include "core/points/points.h"
 
 namespace vs {
 

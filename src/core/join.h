@@ -7,10 +7,10 @@
 #include <span>
 #include <variant>
 
-#include "core/curve_job.h"
-#include "core/descriptors.h"
+#include "core/curves/curve_job.h"
+#include "core/hamming/descriptors.h"
 #include "core/plane.h"
-#include "core/points.h"
+#include "core/points/points.h"
 
 namespace vs {
 

@@ -2,12 +2,12 @@
 
 #include <hwy/targets.h>
 
-#include "cpu/clue.h"
-#include "cpu/curve_run.h"
-#include "cpu/curve_search.h"
-#include "cpu/hamming_search.h"
+#include "cpu/clue/clue.h"
+#include "cpu/curves/curve_run.h"
+#include "cpu/curves/curve_search.h"
+#include "cpu/hamming/hamming_search.h"
 #include "cpu/join_search.h"
-#include "cpu/point_search.h"
+#include "cpu/points/point_search.h"
 
 namespace vs {
 

@@ -11,9 +11,9 @@
 
 #include <array>
 
+#include "core/curves/samples.h"
+#include "core/curves/sphere.h"
 #include "core/plane.h"
-#include "core/samples.h"
-#include "core/sphere.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace vs::HWY_NAMESPACE {
@@ -41,8 +41,8 @@ VS_INLINE Vector square_root(Vector value) { return hn::Sqrt(value); }
 #define VS_LANES std::same_as<Vector>
 #include "core/shapes-inl.h"
 // The spaces build on it.
+#include "core/curves/sphere-inl.h"
 #include "core/plane-inl.h"
-#include "core/sphere-inl.h"
 #undef VS_LANES
 
 VS_INLINE Vector splat(double value) { return hn::Set(kTag, value); }

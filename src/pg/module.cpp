@@ -1,5 +1,5 @@
 // What the server looks for when it loads the library.
-#include "pg/node_plan.h"
+#include "pg/plan_node/node_plan.h"
 #include "pg/server.h"
 #include "pg/settings.h"
 

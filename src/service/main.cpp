@@ -11,8 +11,8 @@
 #include <cstdlib>
 #include <memory>
 
-#include "core/gpu_errors.h"
-#include "core/wire.h"
+#include "core/protocol/gpu_errors.h"
+#include "core/protocol/wire.h"
 #include "kernels/gpu_engine.h"
 #include "service/server.h"
 #include "service/stand_in.h"

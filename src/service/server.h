@@ -5,7 +5,7 @@
 #include <optional>
 #include <thread>
 
-#include "core/socket.h"
+#include "core/protocol/socket.h"
 #include "service/session.h"
 
 namespace vs {

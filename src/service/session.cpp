@@ -6,7 +6,7 @@
 #include <new>
 #include <utility>
 
-#include "core/gpu_errors.h"
+#include "core/protocol/gpu_errors.h"
 
 namespace vs {
 namespace {

@@ -5,10 +5,10 @@
 #include <memory>
 #include <optional>
 
-#include "core/arena.h"
-#include "core/messages.h"
-#include "core/socket.h"
-#include "core/wire.h"
+#include "core/protocol/arena.h"
+#include "core/protocol/messages.h"
+#include "core/protocol/socket.h"
+#include "core/protocol/wire.h"
 #include "kernels/gpu_engine.h"
 
 namespace vs {

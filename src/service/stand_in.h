@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/messages.h"
+#include "core/protocol/messages.h"
 #include "cpu/cpu_engine.h"
 #include "kernels/gpu_engine.h"
 

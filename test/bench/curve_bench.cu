@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cpu/cpu_engine.h"
-#include "kernels/curve_run.cuh"
+#include "kernels/curves/curve_run.cuh"
 #include "test/bench/kernel_bench.h"
 #include "test/support/shape_job.h"
 

@@ -9,7 +9,7 @@
 #include "cpu/cpu_engine.h"
 #include "kernels/gpu_engine.h"
 #include "kernels/library.cuh"
-#include "kernels/point_probes.cuh"
+#include "kernels/points/point_probes.cuh"
 #include "test/bench/kernel_bench.h"
 #include "test/support/point_jobs.h"
 

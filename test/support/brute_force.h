@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "core/curve_job.h"
+#include "core/curves/curve_job.h"
 #include "test/support/shape.h"
 
 namespace vs::test {

@@ -6,7 +6,7 @@
 #include <limits>
 #include <utility>
 
-#include "core/curve_job.h"
+#include "core/curves/curve_job.h"
 #include "test/support/shape.h"
 
 namespace vs::test {

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/ruler.h"
-#include "core/segment_steps.h"
-#include "core/sphere.h"
-#include "cpu/coordinate_runs.h"
+#include "core/curves/ruler.h"
+#include "core/curves/segment_steps.h"
+#include "core/curves/sphere.h"
+#include "cpu/curves/coordinate_runs.h"
 #include "test/support/brute_force_rules.h"
 
 namespace vs::test {

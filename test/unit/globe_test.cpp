@@ -1,5 +1,5 @@
 // The bounds by which geography searches skip geodesics, against the geodesics themselves.
-#include "core/globe.h"
+#include "core/points/globe.h"
 
 #include <gtest/gtest.h>
 

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "cpu/curve_batch.h"
+#include "cpu/curves/curve_batch.h"
 #include "test/support/gserialized_writer.h"
 #include "test/support/random_jobs.h"
 #include "test/support/stopping_watch.h"

@@ -1,7 +1,7 @@
 // Hamming joins on the CPU, against brute force.
 #include <gtest/gtest.h>
 
-#include "core/ratio_test.h"
+#include "core/hamming/ratio_test.h"
 #include "cpu/cpu_engine.h"
 #include "service/stand_in.h"
 #include "test/support/forced_target.h"

@@ -1,4 +1,4 @@
-#include "cpu/pair_measure.h"
+#include "cpu/curves/pair_measure.h"
 
 #include <gtest/gtest.h>
 

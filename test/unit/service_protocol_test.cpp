@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <random>
 
-#include "core/wire.h"
+#include "core/protocol/wire.h"
 #include "test/support/thrown_cause.h"
 #include "test/unit/service_fixture.h"
 

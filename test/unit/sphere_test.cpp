@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/ruler.h"
+#include "core/curves/ruler.h"
 #include "cpu/cpu_engine.h"
 #include "test/support/curve_joins.h"
 #include "test/support/forced_target.h"

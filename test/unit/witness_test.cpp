@@ -1,4 +1,4 @@
-#include "cpu/witness.h"
+#include "cpu/curves/witness.h"
 
 #include <gtest/gtest.h>
 

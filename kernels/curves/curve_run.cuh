@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/engine.h"
+#include "kernels/curves/slab.cuh"
+
+namespace vs::gpu {
+
+// The most pairs for one slab, of curves that have up to so many samples.
+uint64_t pairs_in_slab(const Card& card, uint64_t longest_a, uint64_t longest_b, const CurveOptions& options);
+
+// Leaves the distances in the slab's results.
+void measure_slab(const SlabWork& work);
+
+// The curves stay on the card, and the pairs go through in slabs.
+class GpuCurveRun final : public CurveRun {
+ public:
+  GpuCurveRun(const Card& card, const CurveJob& job, const Call& call);
+
+  void measure(uint64_t first_pair, std::span<double> distances) override;
+
+  // Pairs from `first_pair` on, one for each of the results.
+  [[nodiscard]] SlabWork slab_work(uint64_t first_pair, std::span<double> device_results) const;
+
+  [[nodiscard]] const Stream& stream() const { return stream_; }
+
+ private:
+  const CurveJob job_;
+  const uint64_t longest_a_ = job_.a.longest();
+  const uint64_t longest_b_ = job_.b.longest();
+  Stream stream_;
+  UploadedCurves a_;
+  UploadedCurves b_;
+};
+
+}  // namespace vs::gpu

@@ -1,0 +1,263 @@
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include "kernels/curves/coupling_tile.cuh"
+#include "kernels/curves/long_pairs.cuh"
+
+namespace vs::gpu {
+namespace {
+
+// A third axis needs more registers.
+template <int kAxes>
+constexpr int kResidentBlocks = kAxes == kSphere ? 3 : 4;
+
+// More columns a lane mean fewer shuffles a cell, so the longer curve gives the columns where it may and
+// fits.
+VS_INLINE bool swaps_curves(int a_samples, int b_samples, Partial partial) {
+  if (partial != Partial::kNone) return false;
+  return a_samples > b_samples ? a_samples <= kShortColumns : b_samples > kShortColumns;
+}
+
+template <class Real, int kAxes>
+VS_DEVICE Grid<Real, kAxes> grid_of(const Slab& slab, uint32_t i, bool reversed) {
+  const PairIndex pair = slab.pair(i);
+  const CurveIn<Real, kAxes> a = slab.curve<Real, kAxes>(slab.a, pair.a, pair);
+  const CurveIn<Real, kAxes> b = slab.curve<Real, kAxes>(slab.b, pair.b, pair);
+  const bool swap = swaps_curves(a.count, b.count, slab.options.partial);
+  return {swap ? b : a, swap ? a : b, traversal_for(slab.options.partial, reversed)};
+}
+
+// With the fewest columns a lane that let a team cover `widest` columns.
+template <class Real, int kAxes, int kColumns, int... kWider>
+VS_DEVICE Real fill_whole(const Grid<Real, kAxes>& grid, int team_size, int widest) {
+  if constexpr (sizeof...(kWider) > 0) {
+    if (widest > team_size * kColumns) return fill_whole<Real, kAxes, kWider...>(grid, team_size, widest);
+  }
+  Tile<Real, kAxes, kColumns> tile{team_size, 0, grid.rows.count, 0, {}};
+#pragma unroll
+  for (Real& cell : tile.cells) cell = grid.above_start();
+  tile.fill(grid, grid.kBeforeStart, NoNeighbours<Real>{});
+  return tile.best_end(grid);
+}
+
+// Fills the grids of the pairs that the lanes in `open` own, and returns the lane's own result. Small teams
+// waste fewer steps at a grid's corners and share the cost of a step among more cells, so teams are as small
+// as the widest grid allows and as there are pairs for.
+template <class Real, int kAxes>
+VS_DEVICE Real fill_open_grids(const Slab& slab, uint32_t first, bool reversed, unsigned open,
+                               int own_columns) {
+  constexpr int kMostColumns = kShortColumns / kWarp;
+  constexpr int kSmallestTeam = 4;
+  Real own = kInfinity<Real>;
+  while (open != 0) {
+    const bool is_waiting = (open >> lane() & 1) != 0;
+    const int widest = greatest_lane(is_waiting ? own_columns : 0);
+    int team_size = kWarp;
+    while (team_size > kSmallestTeam && team_size / 2 * kMostColumns >= widest &&
+           team_size / 2 * __popc(open) >= kWarp) {
+      team_size /= 2;
+    }
+    const int place = __popc(open & ((1U << lane()) - 1));
+    unsigned rest = open;
+    for (int team = 0; team < lane() / team_size; ++team) rest &= rest - 1;
+    const Grid<Real, kAxes> grid = grid_of<Real, kAxes>(slab, first + lowest_lane(rest), reversed);
+    const Real found = fill_whole<Real, kAxes, 2, 4, 6, 8, 10, 12, kMostColumns>(grid, team_size, widest);
+    const bool is_done = is_waiting && place * team_size < kWarp;
+    const Real result = from_lane(found, place * team_size % kWarp);
+    if (is_done) own = result;
+    open &= ~lanes_where(is_done);
+  }
+  return own;
+}
+
+template <class Real, int kAxes>
+VS_DEVICE Real nearest_sample(Point<Real, kAxes> to, const CurveIn<Real, kAxes>& samples) {
+  Real least = kInfinity<Real>;
+  for (int i = lane(); i < samples.count; i += kWarp) least = lesser(least, squared_distance(to, samples[i]));
+  return least_lane(least);
+}
+
+// Whether the worst cell of a greedy coupling shows that none is below `upper`.
+template <class Real, int kAxes>
+VS_DEVICE bool is_best(const Grid<Real, kAxes>& grid, Real upper, int worst_row, int worst_column) {
+  return nearest_sample<Real, kAxes>(grid.rows[worst_row], grid.columns) >= upper ||
+         (grid.way.covers_all_columns() &&
+          nearest_sample<Real, kAxes>(grid.columns[worst_column], grid.rows) >= upper);
+}
+
+// A warp takes up to 32 short pairs. Each lane walks one greedily, and then the whole warp turns to those
+// that this left open. Long pairs get infinity.
+template <class Real, int kAxes>
+__global__ void __launch_bounds__(kThreadsInBlock, kResidentBlocks<kAxes>)
+    couple_short_pairs(Slab slab, uint32_t pairs_in_warp, Pruning pruning) {
+  const uint32_t first = warp_index() * pairs_in_warp;
+  const uint32_t own = first + lane();
+  const bool has_pair = static_cast<uint32_t>(lane()) < pairs_in_warp && own < slab.size;
+  Real best = kInfinity<Real>;
+
+  for (int reversed = 0; reversed <= (slab.options.any_direction ? 1 : 0); ++reversed) {
+    GreedyCoupling<Real> greedy{};
+    bool is_open = false;
+    int m = 0;
+    if (has_pair) {
+      const Grid<Real, kAxes> grid = grid_of<Real, kAxes>(slab, own, reversed != 0);
+      const int n = grid.rows.count;
+      m = grid.columns.count;
+      is_open = n > 0 && m > 0 && is_short(n, m, slab.options);
+      if (is_open && pruning == Pruning::kOn) {
+        const Real lower = corner_bound(grid.rows, grid.columns, grid.way);
+        if (lower < best) {
+          const Real start = greater(lower, squared_distance(grid.row(0), grid.columns[0]));
+          greedy = couple_greedily(grid.rows, grid.columns, grid.way, 0, start, [] {});
+          best = lesser(best, greedy.upper);
+        }
+        is_open = lower < best;
+      }
+    }
+
+    for (unsigned open = lanes_where(is_open && pruning == Pruning::kOn); open != 0; open &= open - 1) {
+      const int owner = lowest_lane(open);
+      const bool is_settled =
+          is_best(grid_of<Real, kAxes>(slab, first + owner, reversed != 0), from_lane(best, owner),
+                  from_lane(greedy.worst_row, owner), from_lane(greedy.worst_column, owner));
+      if (lane() == owner) is_open = !is_settled;
+    }
+    best = lesser(best, fill_open_grids<Real, kAxes>(slab, first, reversed != 0, lanes_where(is_open), m));
+  }
+  if (has_pair) slab.results[own] = best;
+}
+
+constexpr int kTileColumns = kShortColumns;
+constexpr int kTileRows = 256;
+
+// A long pair in one direction. Its edges are the latest row and column that tiles have ended on, and for
+// each row of tiles the cell diagonally before its next one.
+struct LongGrid {
+  uint64_t first_warp;
+  uint64_t first_edge;
+  uint32_t pair;
+  bool reversed;
+  int tiles_down;
+  int tiles_across;
+
+  [[nodiscard]] VS_INLINE uint64_t column_edge() const {
+    return first_edge + uint64_t{kTileColumns} * tiles_across;
+  }
+  [[nodiscard]] VS_INLINE uint64_t corners() const {
+    return column_edge() + uint64_t{kTileRows} * tiles_down;
+  }
+  [[nodiscard]] uint64_t end_of_edges() const { return corners() + tiles_down; }
+};
+
+template <class Real>
+struct StoredNeighbours {
+  Real* column;
+  bool is_first;
+
+  [[nodiscard]] VS_DEVICE Real left(int row) const { return is_first ? kInfinity<Real> : column[row]; }
+  VS_DEVICE void put_right(int row, Real cell) const { column[row] = cell; }
+};
+
+// A warp takes one tile on the `wave`th antidiagonal of a long pair's tiles.
+template <class Real, int kAxes>
+__global__ void __launch_bounds__(kThreadsInBlock, kResidentBlocks<kAxes>)
+    couple_tiles(Slab slab, const LongGrid* tasks, uint32_t task_count, int wave, Real* edges) {
+  const LongGrid task = task_of(warp_index(), tasks, task_count);
+  const int down = max(0, wave - task.tiles_across + 1) + static_cast<int>(warp_index() - task.first_warp);
+  const int across = wave - down;
+  if (down >= task.tiles_down || across < 0) return;
+
+  constexpr int kColumns = kTileColumns / kWarp;
+  const Grid<Real, kAxes> grid = grid_of<Real, kAxes>(slab, task.pair, task.reversed);
+  Tile<Real, kAxes, kColumns> tile{
+      kWarp, down * kTileRows, min(kTileRows, grid.rows.count - down * kTileRows), across * kTileColumns, {}};
+  Real* const row = edges + task.first_edge + tile.first_column + lane();
+#pragma unroll
+  for (int c = 0; c < kColumns; ++c) tile.cells[c] = down == 0 ? grid.above_start() : row[c * kWarp];
+
+  Real& stored_corner = edges[task.corners() + down];
+  const Real corner = across > 0 ? stored_corner : down == 0 ? grid.kBeforeStart : kInfinity<Real>;
+  __syncwarp();
+  if (lane() == kWarp - 1) stored_corner = tile.cells[kColumns - 1];
+
+  tile.fill(grid, corner, StoredNeighbours<Real>{edges + task.column_edge(), across == 0});
+#pragma unroll
+  for (int c = 0; c < kColumns; ++c) row[c * kWarp] = tile.cells[c];
+  if (down == task.tiles_down - 1) {
+    const Real best = tile.best_end(grid);
+    if (lane() == 0) atomic_lower(slab.results + task.pair, best);
+  }
+}
+
+// Collects long pairs until they fill a launch or the memory, and then runs their waves together.
+template <class Real, int kAxes>
+class Waves {
+ public:
+  explicit Waves(const SlabWork& work) : work_(work) {}
+
+  void add(uint32_t pair, int rows, int columns, bool reversed) {
+    const int down = (rows + kTileRows - 1) / kTileRows;
+    const int across = (columns + kTileColumns - 1) / kTileColumns;
+    const size_t memory = std::min(work_.stream.card().memory.available() / 4, size_t{256} << 20);
+    if (warps_ >= warps_in_launch_ || (edges_ + rows + columns) * sizeof(Real) > memory) run();
+    tasks_.push_back({warps_, edges_, pair, reversed, down, across});
+    warps_ += std::min(down, across);
+    edges_ = tasks_.back().end_of_edges();
+    waves_ = std::max(waves_, down + across - 1);
+  }
+
+  void run() {
+    if (tasks_.empty()) return;
+    constexpr uint64_t kMostWavesQueued = 64;
+    const auto waves_queued =
+        static_cast<int>(std::clamp<uint64_t>(warps_in_launch_ / warps_, 1, kMostWavesQueued));
+    const DeviceArray<LongGrid> tasks(work_.stream, tasks_);
+    const DeviceArray<Real> edges(work_.stream, edges_);
+    const double first = tasks_.front().pair;
+    const double pairs = tasks_.back().pair + 1 - first;
+    for (int wave = 0; wave < waves_; ++wave) {
+      if (wave % waves_queued == 0) work_.finish((first + pairs * wave / waves_) / work_.slab.size);
+      work_.stream.launch(couple_tiles<Real, kAxes>, warps_, work_.slab, tasks.data(),
+                          static_cast<uint32_t>(tasks.size()), wave, edges.data());
+    }
+    tasks_.clear();
+    warps_ = edges_ = 0;
+    waves_ = 0;
+  }
+
+ private:
+  const SlabWork& work_;
+  const uint64_t warps_in_launch_ =
+      work_.stream.card().cells_in_launch / (uint64_t{kTileRows} * kTileColumns);
+  std::vector<LongGrid> tasks_;
+  uint64_t warps_ = 0;
+  uint64_t edges_ = 0;
+  int waves_ = 0;
+};
+
+template <class Real, int kAxes>
+void launch_in(const SlabWork& work, Pruning pruning) {
+  const Slab& slab = work.slab;
+  const uint32_t pairs_in_warp =
+      std::bit_floor(std::clamp<uint32_t>(slab.size / work.stream.card().warps_to_fill, 1, kWarp));
+  work.stream.launch(couple_short_pairs<Real, kAxes>, (slab.size + pairs_in_warp - 1) / pairs_in_warp, slab,
+                     pairs_in_warp, pruning);
+
+  Waves<Real, kAxes> waves(work);
+  for_each_long_pair(work, [&](uint32_t pair, int rows, int columns) {
+    if (swaps_curves(rows, columns, slab.options.partial)) std::swap(rows, columns);
+    waves.add(pair, rows, columns, false);
+    if (slab.options.any_direction) waves.add(pair, rows, columns, true);
+  });
+  waves.run();
+}
+
+}  // namespace
+
+void launch_frechet(const SlabWork& work, Pruning pruning) {
+  with_arithmetic(work.slab.options,
+                  [&](auto real, auto axes) { launch_in<decltype(real), axes>(work, pruning); });
+}
+
+}  // namespace vs::gpu

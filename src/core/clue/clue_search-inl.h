@@ -1,0 +1,153 @@
+// The searches of CLUE from one point of the tree, written once for every engine. It is included after
+// core/points/point_search-inl.h. An attempt is a meter that also has:
+//   slice: the positions to search among
+//   add(total*, part), raise(greatest*, value): for results that are put together from slices
+
+#include "core/curves/sphere_arc-inl.h"
+
+// For sizes up to 2^51.
+VS_INLINE Vector nearest_integer(Vector value) { return (value + splat(0x1.8p52)) - splat(0x1.8p52); }
+
+// The terms of exp(r) from the k-th on, over r^k.
+template <int k = 0, int64_t kFactorial = 1>
+VS_INLINE Vector exponential_series(Vector r) {
+  constexpr int kDegree = 12;
+  if constexpr (k == kDegree) {
+    return splat(1.0 / kFactorial);
+  } else {
+    return splat(1.0 / kFactorial) + r * exponential_series<k + 1, kFactorial*(k + 1)>(r);
+  }
+}
+
+// weight * amplitude * exp(-x), for x >= 0. Libraries differ in exp(). The powers of two are applied in
+// three steps, so a heavy neighbour still counts where exp(-x) alone would underflow.
+VS_INLINE Vector decayed(Vector weight, clue::Scaled amplitude, Vector x) {
+  constexpr double kVanishing = 2200;  // as x, or as halvings of a weight
+  constexpr double kLog2Head = 0x1.62e42feep-1;
+  constexpr double kLog2Tail = 0x1.a39ef35793c76p-33;
+  x = lesser(x, splat(kVanishing));
+  const Vector halvings = nearest_integer(x * splat(1 / (kLog2Head + kLog2Tail)));
+  const Vector rest = (halvings * splat(kLog2Head) - x) + halvings * splat(kLog2Tail);
+  const Vector exponent = greater(splat(amplitude.exponent) - halvings, splat(-kVanishing));
+  const Vector third = nearest_integer(exponent * splat(1.0 / 3));
+  const Vector last_step = power_of_two(exponent - third - third) * splat(amplitude.fraction);
+  return weight * power_of_two(third) * power_of_two(third) * (last_step * exponential_series(rest));
+}
+
+// Adds up one point's terms, a vector at a time.
+class TermAdder {
+ public:
+  VS_INLINE TermAdder(const clue::SumTerms& task, int ceiling)
+      : task_(task),
+        scales_{ldexp(1.0, -ceiling / 2), ldexp(1.0, ceiling / 2 - ceiling)},
+        base_(ldexp(1.0, task.width.bits)),
+        greatest_(splat(0.0)) {
+    for (Vector& limb : limbs_) limb = splat(0.0);
+  }
+
+  VS_INLINE void operator()(uint32_t position, Vector measures, unsigned lanes) {
+    if (lanes == 0) return;
+    const Vector terms =
+        only_lanes(decayed(load(task_.weights + position), task_.amplitude, decay_at(measures)), lanes);
+    greatest_ = greater(terms, greatest_);
+    Vector rest = terms * splat(scales_[0]) * splat(scales_[1]);
+    VS_UNROLL
+    for (int i = 0; i < clue::TermSum::kLimbs; ++i) {
+      rest = rest * splat(base_);
+      const Vector whole = nearest_integer(rest);
+      limbs_[i] = limbs_[i] + whole;
+      rest = rest - whole;
+    }
+  }
+
+  template <class Attempt>
+  VS_INLINE void write(clue::TermSum& sum, const Attempt& attempt) const {
+    std::array<double, kLanes> values;
+    store(greatest_, values.data());
+    for (const double value : values) attempt.raise(&sum.greatest_term, value);
+    VS_UNROLL
+    for (int i = 0; i < clue::TermSum::kLimbs; ++i) {
+      store(limbs_[i], values.data());
+      double total = 0;
+      for (const double value : values) total += value;
+      // A term that overflows leaves NaN.
+      attempt.add(&sum.limbs[i], fabs(total) < kInfinity<double> ? static_cast<int64_t>(total) : 0);
+    }
+  }
+
+ private:
+  [[nodiscard]] VS_INLINE Vector decay_at(Vector measures) const {
+    const ClueRules& rules = task_.rules;
+    Vector distances = task_.tree.space.metric == Metric::kL2 ? square_root(measures) : measures;
+    if (rules.sphere_radius > 0) distances = arc_over(distances, rules.sphere_radius);
+    if (rules.kernel.shape == KernelShape::kExponential) return distances * splat(rules.kernel.parameter);
+    const Vector sigmas = distances / splat(rules.kernel.parameter);
+    return sigmas * sigmas * splat(0.5);
+  }
+
+  const clue::SumTerms& task_;
+  std::array<double, 2> scales_;  // their product may be out of range
+  double base_;
+  Vector greatest_;
+  std::array<Vector, clue::TermSum::kLimbs> limbs_;
+};
+
+template <int kAxes, class Attempt>
+VS_INLINE void search_from(uint32_t position, const clue::CountWeights& task, Attempt& attempt) {
+  const auto ruler = Ruler<kAxes>::at(task.tree, position);
+  const Neighborhood wanted{task.limit, false, {}, attempt.slice};
+  attempt.add(task.counts + position, NeighborSearch(ruler, wanted, attempt).weight());
+}
+
+template <int kAxes, class Attempt>
+VS_INLINE void search_from(uint32_t position, const clue::SumTerms& task, Attempt& attempt) {
+  clue::TermSum& sum = task.sums[position];
+  if (sum.is_settled) return;
+  const auto ruler = Ruler<kAxes>::at(task.tree, position);
+  const Neighborhood elsewhere{task.limit, true, {}, attempt.slice};
+  TermAdder adder(task, sum.ceiling);
+  NeighborSearch(ruler, elsewhere, attempt).template for_each_vector<TermAdder&>(adder);
+  adder.write(sum, attempt);
+}
+
+// To kLanes points of a full leaf; infinite to those that do not outrank the place.
+template <int kAxes>
+VS_INLINE Vector outranking_measures(const Ruler<kAxes>& ruler, uint32_t leaf, int first, uint32_t place) {
+  const Vector places = load_places(ruler.tree().places + size_t{leaf} * kLeafPoints + first);
+  return choose(places < splat(place), ruler.measures(leaf, first), splat(kInfinity<double>));
+}
+
+// Most points have an outranking one in their own leaf, and with its measure as the limit a search goes
+// nearly straight down the tree.
+template <int kAxes>
+VS_INLINE double limit_from_own_leaf(const Ruler<kAxes>& ruler, uint32_t position, double limit) {
+  const PointTree& tree = ruler.tree();
+  const uint32_t leaf = position / kLeafPoints;
+  if (leaf == tree.size / kLeafPoints) return limit;
+  Vector least = splat(kInfinity<double>);
+  for (int i = 0; i < kLeafPoints; i += kLanes) {
+    least = lesser(outranking_measures(ruler, leaf, i, tree.places[position]), least);
+  }
+  return lesser(ruler.loose_limit_of(ruler.distance_of(least_lane(least))), limit);
+}
+
+VS_INLINE void set_parent(uint32_t position, const clue::FindParents& task, const clue::Nearest& parent) {
+  std::array<double, kLanes> distance{parent.reach()};
+  const double radius = task.rules.sphere_radius;
+  if (radius > 0) store(arc_over(splat(distance[0]), radius), distance.data());
+  task.links[position] = parent.is_found() ? task.order[task.tree.size - 1 - parent.last_place()] : position;
+  task.parent_distances[position] = parent.is_found() ? distance[0] : ClueResult::kNoParent;
+}
+
+template <int kAxes, class Attempt>
+VS_INLINE void search_from(uint32_t position, const clue::FindParents& task, Attempt& attempt) {
+  const PointTree& tree = task.tree;
+  const Reach reach = task.reach_at(position);
+  const auto ruler = Ruler<kAxes>::at(tree, position);
+  Neighborhood outranking{limit_from_own_leaf(ruler, position, reach.limit)};
+  outranking.filter.excluded_begin = tree.places[position];
+  outranking.filter.excluded_end = tree.size;
+  clue::Nearest parent(reach.distance);
+  NeighborSearch(ruler, outranking, attempt).rank(parent);
+  set_parent(position, task, parent);
+}

@@ -1,0 +1,86 @@
+// What the engines' Fréchet searches have in common. Rows are samples of the first curve, columns of the
+// second.
+#pragma once
+
+#include "core/curves/curve_job.h"
+#include "core/plane.h"
+
+namespace vs {
+
+// As indexes of samples.
+struct Cell {
+  int row;
+  int column;
+};
+
+// One way to walk the grid. Reversing the rows and swapping the free ends gives the same distance as
+// reversing the columns, and leaves the columns in memory order for vector loads.
+struct Traversal {
+  bool reversed = false;
+  bool free_start = false;  // the first row may begin at any column
+  bool free_end = false;    // the last row may end at any column
+
+  [[nodiscard]] VS_INLINE int row(int i, int rows) const { return reversed ? rows - 1 - i : i; }
+  [[nodiscard]] VS_INLINE bool covers_all_columns() const { return !free_start && !free_end; }
+};
+
+VS_INLINE Traversal traversal_for(Partial partial, bool reversed) {
+  const bool any = partial == Partial::kAny;
+  const bool some = partial != Partial::kNone;
+  return reversed ? Traversal{true, some, any} : Traversal{false, any, some};
+}
+
+// The fixed corners are on every coupling.
+template <class Curve>
+VS_INLINE auto corner_bound(const Curve& p, const Curve& q, Traversal way) {
+  const int n = p.count;
+  const auto start = way.free_start ? 0 : squared_distance(p[way.row(0, n)], q[0]);
+  const auto end = way.free_end ? 0 : squared_distance(p[way.row(n - 1, n)], q[q.count - 1]);
+  return greater(start, end);
+}
+
+// An upper bound, and the cell that set it. Every coupling crosses that cell's row, so the nearest sample
+// to the row's own is a lower bound, and often the same one. The like holds for its column.
+template <class Real>
+struct GreedyCoupling {
+  Real upper;
+  int worst_row;
+  int worst_column;
+};
+
+// Steps to the nearest of the three next cells, but takes the diagonal whenever that costs nothing. `lower`
+// covers the first cell. `tick` is called at every step.
+template <class Curve, class Real, class Tick>
+VS_INLINE GreedyCoupling<Real> couple_greedily(const Curve& p, const Curve& q, Traversal way,
+                                               int first_column, Real lower, Tick tick) {
+  const int last_row = p.count - 1;
+  const int last_column = q.count - 1;
+  GreedyCoupling<Real> walk{lower, 0, 0};
+  int i = 0;
+  int j = first_column;
+  while (i < last_row || (j < last_column && !way.free_end)) {
+    tick();
+    const int below = i < last_row ? i + 1 : i;
+    const int right = j < last_column ? j + 1 : j;
+    const auto p_below = p[way.row(below, p.count)];
+    const auto q_right = q[right];
+    Real cost = squared_distance(p_below, q_right);
+    int next_i = below;
+    int next_j = right;
+    if (cost > walk.upper && below > i && right > j) {
+      const Real down = squared_distance(p_below, q[j]);
+      const Real across = squared_distance(p[way.row(i, p.count)], q_right);
+      if (lesser(down, across) < cost) {
+        cost = lesser(down, across);
+        next_i = down < across ? below : i;
+        next_j = down < across ? j : right;
+      }
+    }
+    i = next_i;
+    j = next_j;
+    if (cost > walk.upper) walk = {cost, way.row(i, p.count), j};
+  }
+  return walk;
+}
+
+}  // namespace vs

@@ -1,0 +1,97 @@
+// The index of side b in a curve join, for both engines: a balanced k-d tree over box sides and end points.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "core/buffer.h"
+#include "core/call.h"
+#include "core/curves/curve_sketches.h"
+#include "core/join.h"
+#include "core/parallel.h"
+
+namespace vs {
+
+template <int kAxes>
+struct TreeNode {
+  Envelope<kAxes> envelope;
+  uint32_t first_place;
+  uint32_t last_place;
+  uint32_t first_group;
+  uint32_t last_group;
+};
+
+template <int kAxes>
+struct CurveProbe {
+  Sketch<kAxes> sketch;
+  ProbeFilter filter;
+  uint32_t index;
+};
+
+// With this place, a limit admits every match at its distance.
+constexpr uint32_t kAnyPlace = std::numeric_limits<uint32_t>::max();
+
+// The root is node 1, and node i has the children 2i and 2i + 1. The arrays are on the host or on a card.
+//
+// A search keeps a limit, which the matches that it still wants come before. The best case of a curve or a
+// node is a match that none of its own comes before, so that ties are pruned too.
+template <int kAxes>
+struct CurveTreeView {
+  const TreeNode<kAxes>* nodes;
+  const TreeCurve<kAxes>* curves;
+  uint64_t size;
+  int depth;  // of all leaves
+  CurveOptions options;
+
+  [[nodiscard]] VS_INLINE bool is_leaf(uint32_t node) const { return node >> depth != 0; }
+
+  [[nodiscard]] VS_INLINE Range curves_of(uint32_t node, int level) const {
+    const uint64_t in_level = node - (uint32_t{1} << level);
+    return {in_level * size >> level, (in_level + 1) * size >> level};
+  }
+
+  [[nodiscard]] VS_INLINE Match best_case(const CurveProbe<kAxes>& probe, const TreeCurve<kAxes>& curve,
+                                          double reach) const {
+    if (!probe.filter.admits_place(curve.place) || !probe.filter.admits_group(curve.group))
+      return none(probe);
+    return {probe.index, curve.place,
+            lower_bound(probe.sketch, Envelope<kAxes>::of(curve.sketch), options, reach)};
+  }
+
+  [[nodiscard]] VS_INLINE Match best_case(const CurveProbe<kAxes>& probe, const TreeNode<kAxes>& node,
+                                          double reach) const {
+    if (!admits_some(probe.filter, node)) return none(probe);
+    return {probe.index, node.first_place, lower_bound(probe.sketch, node.envelope, options, reach)};
+  }
+
+ private:
+  static VS_INLINE Match none(const CurveProbe<kAxes>& probe) {
+    return {probe.index, kAnyPlace, kInfinity<double>};
+  }
+
+  static VS_INLINE bool admits_some(const ProbeFilter& filter, const TreeNode<kAxes>& node) {
+    if (filter.excluded_begin <= node.first_place && node.last_place < filter.excluded_end) return false;
+    if (filter.grouping == Grouping::kWithin) {
+      return node.first_group <= filter.group && filter.group <= node.last_group;
+    }
+    return filter.admits_group(node.first_group) || filter.admits_group(node.last_group);
+  }
+};
+
+template <int kAxes>
+class CurveTree {
+ public:
+  // There is at least one curve.
+  CurveTree(Buffer<TreeCurve<kAxes>> curves, const JoinJob& job, const Call& call);
+
+  [[nodiscard]] const CurveTreeView<kAxes>& view() const { return view_; }
+  [[nodiscard]] std::span<const TreeNode<kAxes>> nodes() const { return nodes_; }
+  [[nodiscard]] std::span<const TreeCurve<kAxes>> curves() const { return curves_; }
+
+ private:
+  Buffer<TreeCurve<kAxes>> curves_;
+  Buffer<TreeNode<kAxes>> nodes_;
+  CurveTreeView<kAxes> view_{};
+};
+
+}  // namespace vs

@@ -1,0 +1,134 @@
+#include "core/points/globe.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/parallel.h"
+#include "core/plane.h"
+
+namespace vs {
+namespace {
+
+using std::numbers::pi;
+
+// Below a millimetre the chord is the distance, far beyond the last bit.
+constexpr double kFlatChord = 1e-3;
+
+struct Direction {
+  double sine;
+  double cosine;
+};
+
+// Exact at multiples of 90 degrees, and the same for angles that differ by 360.
+Direction direction_of(double degrees) {
+  int quadrant = 0;
+  const double angle = std::remquo(degrees, 90.0, &quadrant) * (pi / 180);
+  const double sine = std::sin(angle);
+  const double cosine = std::cos(angle);
+  const std::array<double, 4> turned{sine, cosine, -sine, -cosine};
+  return {turned[quadrant & 3], turned[(quadrant + 1) & 3]};
+}
+
+double chord_of_arc(double arc, double radius) {
+  return 2 * radius * std::sin(std::min(arc / (2 * radius), pi));
+}
+
+Position opposite(const Position& position) { return {-position[0], -position[1], -position[2]}; }
+
+double square(double value) { return value * value; }
+
+}  // namespace
+
+double chord_between(const Position& a, const Position& b) {
+  return std::sqrt(square(a[0] - b[0]) + square(a[1] - b[1]) + square(a[2] - b[2]));
+}
+
+Globe::Globe(Ellipsoid shape)
+    : shape_(shape),
+      flattening_((shape.major - shape.minor) / shape.major),
+      tightest_radius_(square(shape.minor) / shape.major),
+      widest_radius_(square(shape.major) / shape.minor),
+      slack_((2e-14 + std::pow(flattening_, 7) / 10) * shape.major) {
+  geod_init(&geodesic_, shape.major, flattening_);
+  geod_inverse(&geodesic_, -90, 0, 90, 0, &longest_distance_, nullptr, nullptr);
+  longest_distance_ += slack_;
+  ambiguous_chord_ = chord_of_arc(longest_distance_, tightest_radius_) - slack_;
+}
+
+Position Globe::position_of(double longitude, double latitude) const {
+  const Direction east = direction_of(longitude);
+  const Direction north = direction_of(latitude);
+  const double outward = shape_.major * north.cosine;
+  const double upward = shape_.minor * north.sine;
+  const double length = std::sqrt(square(outward) + square(upward));
+  const double from_axis = shape_.major * (outward / length);
+  return {from_axis * east.cosine, from_axis * east.sine, shape_.minor * (upward / length)};
+}
+
+double Globe::distance(const Site& a, const Site& b) const {
+  const double chord = chord_between(a.position, b.position);
+  if (chord < kFlatChord) return chord;
+  if (flattening_ == 0)
+    return 2 * shape_.major * std::atan2(chord, chord_between(a.position, opposite(b.position)));
+  double length = 0;
+  geod_inverse(&geodesic_, a.latitude, a.longitude, b.latitude, b.longitude, &length, nullptr, nullptr);
+  return length;
+}
+
+// Stretching the ellipsoid into its outer sphere lengthens a path by at most major / minor. Lambert's formula
+// corrects the arc there to first order in the flattening f. The next term is below 1.25 f² angle² /
+// sin(angle) radii, so it grows towards the antipode, where the series fails.
+Globe::Bounds Globe::bounds(const Site& a, const Site& b) const {
+  const double stretch = shape_.major / shape_.minor;
+  const Position u{a.position[0], a.position[1], a.position[2] * stretch};
+  const Position v{b.position[0], b.position[1], b.position[2] * stretch};
+  const double difference = chord_between(u, v);
+  const double sum = chord_between(u, opposite(v));
+  const double angle = 2 * std::atan2(difference, sum);
+  Bounds known{shape_.minor * angle, shape_.major * angle};
+  if (std::min(difference, sum) > kFlatChord) {
+    const double sine = difference * sum / (2 * square(shape_.major));
+    const double correction =
+        (angle - sine) * square((u[2] + v[2]) / sum) + (angle + sine) * square((u[2] - v[2]) / difference);
+    const double estimate = shape_.major * (angle - flattening_ / 2 * correction);
+    const double error = 4 * shape_.major * square(flattening_ * angle) / sine;
+    known = {std::max(known.least, estimate - error), std::min(known.greatest, estimate + error)};
+  }
+  return {known.least - slack_, known.greatest + slack_};
+}
+
+// A geodesic bends no more than the tightest circle, so its ends are at least as far apart (Schur's theorem).
+double Globe::inner_chord(double distance) const {
+  if (distance >= longest_distance_) return kInfinity<double>;
+  return std::clamp(chord_of_arc(distance - slack_, tightest_radius_) - slack_, 0.0,
+                    std::max(ambiguous_chord_, 0.0));
+}
+
+// The ellipsoid holds the spindle that arcs of the widest circle form between two points, and no way around
+// the spindle is shorter than those arcs.
+double Globe::outer_chord(double distance) const {
+  if (distance >= longest_distance_) return kInfinity<double>;
+  return chord_of_arc(distance + slack_, widest_radius_) + slack_;
+}
+
+double Globe::rival_chord(double chord) const {
+  if (chord >= ambiguous_chord_) return kInfinity<double>;
+  const double diameter = 2 * tightest_radius_;
+  return outer_chord(diameter * std::asin(std::min((chord + slack_) / diameter, 1.0)) + slack_);
+}
+
+Sites::Sites(const Globe& globe, const Points& degrees, const Call& call)
+    : degrees_(degrees.coordinates), positions_(call.memory, 3 * degrees.size()) {
+  constexpr uint64_t kGrain = 1024;
+  constexpr uint64_t kCostOfPosition = 100;
+  parallel_for(call, size(), kGrain, [&](Range range, int /*worker*/, Pulse& pulse) {
+    pulse.spend(kCostOfPosition * range.size());
+    for (uint64_t i = range.begin; i < range.end; ++i) {
+      const Position position = globe.position_of(degrees_[2 * i], degrees_[2 * i + 1]);
+      std::copy(position.begin(), position.end(), &positions_[3 * i]);
+    }
+  });
+}
+
+}  // namespace vs

@@ -1,0 +1,86 @@
+// Distances between points on an ellipsoid, and what the straight chord between two points tells of theirs.
+#pragma once
+
+#include <geodesic.h>
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "core/buffer.h"
+#include "core/call.h"
+#include "core/ellipsoid.h"
+#include "core/points/points.h"
+
+namespace vs {
+
+// In metres from the centre. One place has one position, whatever longitude names it.
+using Position = std::array<double, 3>;
+
+struct Site {
+  double longitude = 0;  // in degrees
+  double latitude = 0;
+  Position position{};
+};
+
+// The same bits as the engines' l2 distance.
+double chord_between(const Position& a, const Position& b);
+
+class Globe {
+ public:
+  // In a Pulse's units.
+  static constexpr uint64_t kCostOfDistance = 1000;
+  static constexpr uint64_t kCostOfBounds = 50;
+
+  explicit Globe(Ellipsoid shape);
+
+  [[nodiscard]] Position position_of(double longitude, double latitude) const;
+
+  // The length of the shortest path on the surface. It is 0 exactly when the chord is.
+  [[nodiscard]] double distance(const Site& a, const Site& b) const;
+
+  struct Bounds {
+    double least;
+    double greatest;
+  };
+  // Many times cheaper than the distance, and on the Earth mostly within a few hundred metres of it.
+  [[nodiscard]] Bounds bounds(const Site& a, const Site& b) const;
+
+  // Every pair with at most this chord is within the distance.
+  [[nodiscard]] double inner_chord(double distance) const;
+  // No pair with a longer chord is within the distance.
+  [[nodiscard]] double outer_chord(double distance) const;
+  // A pair with a longer chord than this is farther apart than any pair with the given one.
+  [[nodiscard]] double rival_chord(double chord) const;
+
+ private:
+  Ellipsoid shape_;
+  double flattening_;
+  double tightest_radius_;  // of curvature, in any place and direction
+  double widest_radius_;
+  double slack_;  // covers rounding, and what PROJ's series of the sixth order leave out
+  geod_geodesic geodesic_{};
+  double longest_distance_ = 0;
+  double ambiguous_chord_;  // from here on, a chord may belong to the longest distance
+};
+
+// Points of longitude and latitude, with the positions that the engines search among.
+class Sites {
+ public:
+  // The points must outlive this.
+  Sites(const Globe& globe, const Points& degrees, const Call& call);
+
+  [[nodiscard]] uint64_t size() const { return degrees_.size() / 2; }
+  [[nodiscard]] Points positions() const { return {positions_, 3}; }
+  Site operator[](uint64_t i) const {
+    return {degrees_[2 * i],
+            degrees_[2 * i + 1],
+            {positions_[3 * i], positions_[3 * i + 1], positions_[3 * i + 2]}};
+  }
+
+ private:
+  std::span<const double> degrees_;
+  Buffer<double> positions_;
+};
+
+}  // namespace vs

@@ -1,0 +1,201 @@
+// The engine finds candidates by their chords, a few more than k, and the host measures and ranks them. Where
+// the last candidate does not prove that none was missed, the host searches for that probe itself.
+#include "core/points/globe_join.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "core/parallel.h"
+#include "core/points/site_tree.h"
+#include "core/ranking.h"
+
+namespace vs {
+namespace {
+
+// As the distance of a candidate that is out of the running. It sorts last.
+constexpr double kDropped = kInfinity<double>;
+
+class GlobeJoinRun final : public JoinRun {
+ public:
+  GlobeJoinRun(Engine& engine, const Globe& globe, const JoinJob& job, const Call& call)
+      : globe_(globe),
+        job_(job),
+        call_(call),
+        b_(globe, std::get<Points>(job.b), aside_.call),
+        row_at_(call.memory, b_.size()),
+        candidates_(call.memory),
+        lists_(call.memory) {
+    for (uint32_t row = 0; row < b_.size(); ++row) row_at_[job.order[row]] = row;
+    JoinJob by_chords = job;
+    by_chords.b = b_.positions();
+    by_chords.rules.max_distance = globe.outer_chord(job.rules.max_distance);
+    chords_ = engine.open(by_chords, call);
+  }
+
+  void probe(const Probes& probes) override {
+    probes_ = probes;
+    a_.emplace(globe_, std::get<Points>(probes.a), aside_.call);
+    Probes by_chords = probes;
+    by_chords.a = a_->positions();
+    by_chords.k = asked_ = probes.k >= b_.size() ? kAllMatches : probes.k + kSpareCandidates + probes.k / 32;
+    chords_->probe(by_chords);
+    unread_ = {};
+    is_drained_ = false;
+    candidates_.clear();
+    complete_ = 0;
+  }
+
+  std::span<const Match> next() override {
+    while (gather_lists()) {
+      drop_hopeless();
+      measure();
+      rank();
+      Match* const end = std::remove_if(candidates_.begin(), candidates_.begin() + complete_,
+                                        [](const Match& match) { return match.distance == kDropped; });
+      if (end != candidates_.begin()) return {candidates_.begin(), end};
+    }
+    return {};
+  }
+
+ private:
+  static constexpr uint64_t kSpareCandidates = 3;
+
+  // All candidates of one probe, at first in the order of their chords.
+  struct List {
+    std::span<Match> matches;
+    bool is_proven;
+  };
+
+  // Takes candidates from the engine until those of at least one probe are complete. False at the batch's
+  // end.
+  bool gather_lists() {
+    std::copy(candidates_.begin() + complete_, candidates_.end(), candidates_.begin());
+    candidates_.resize(candidates_.size() - complete_);
+    const size_t slice = std::clamp<size_t>(call_.memory.available() / 16 / sizeof(Match), 256, 1 << 18);
+    for (complete_ = 0; complete_ == 0;) {
+      if (unread_.empty() && !is_drained_) unread_ = chords_->next();
+      if ((is_drained_ = unread_.empty())) return (complete_ = candidates_.size()) > 0;
+      const size_t count = std::min(slice, unread_.size());
+      candidates_.resize(candidates_.size() + count);
+      std::copy_n(unread_.begin(), count, candidates_.end() - count);
+      unread_ = unread_.subspan(count);
+      complete_ = std::partition_point(candidates_.begin(), candidates_.end(),
+                                       [&](const Match& match) { return match.a < candidates_.back().a; }) -
+                  candidates_.begin();
+    }
+    return true;
+  }
+
+  void drop_hopeless() {
+    lists_.clear();
+    Match* const last = candidates_.begin() + complete_;
+    for (Match *begin = candidates_.begin(), *end = begin; begin != last; begin = end) {
+      end = std::find_if(begin, last, [&](const Match& match) { return match.a != begin->a; });
+      List list{{begin, end}, true};
+      if (list.matches.size() > probes_.k) {
+        const double rival = globe_.rival_chord(list.matches[probes_.k - 1].distance);
+        list.is_proven = list.matches.size() < asked_ || list.matches.back().distance > rival;
+        for (Match& match : list.matches) {
+          if (!list.is_proven || match.distance > rival) match.distance = kDropped;
+        }
+      }
+      if (!list.is_proven && !tree_) tree_.emplace(b_, job_.order, aside_.call);
+      lists_.push_back(list);
+    }
+  }
+
+  void measure() {
+    constexpr uint64_t kGrain = 128;
+    parallel_for(aside_.call, complete_, kGrain, [&](Range range, int /*worker*/, Pulse& pulse) {
+      pulse.spend(Globe::kCostOfDistance * range.size());
+      for (Match& match : std::span(&candidates_[range.begin], range.size())) {
+        if (match.distance == kDropped) continue;
+        const double distance = globe_.distance((*a_)[match.a], b_[row_at_[match.b]]);
+        match.distance = distance <= job_.rules.max_distance ? distance : kDropped;
+      }
+    });
+  }
+
+  void rank() {
+    constexpr uint64_t kGrain = 64;
+    parallel_for(aside_.call, lists_.size(), kGrain, [&](Range range, int /*worker*/, Pulse& pulse) {
+      const auto order = [&](const Match& first, const Match& second) {
+        pulse.spend(4);
+        return comes_before(first, second);
+      };
+      for (const auto& [matches, is_proven] : std::span(&lists_[range.begin], range.size())) {
+        if (!is_proven) search_tree(matches, pulse);
+        if (!std::is_sorted(matches.begin(), matches.end(), order))
+          std::sort(matches.begin(), matches.end(), order);
+        for (uint64_t i = probes_.k; i < matches.size(); ++i) matches[i].distance = kDropped;
+      }
+    });
+  }
+
+  // Writes a probe's true matches over the first of its dropped candidates.
+  void search_tree(std::span<Match> matches, Pulse& pulse) const {
+    const Site probe = (*a_)[matches.front().a];
+    Ranking ranking(call_.memory);
+    ranking.begin(job_.rules, probes_, matches.front().a);
+    tree_->walk(probe.position, [&](const SiteTree::Branch& branch) {
+      pulse.spend(Globe::kCostOfBounds);
+      const double outer = globe_.outer_chord(ranking.reach());
+      if (branch.nearest > outer) return false;
+      if (!branch.is_leaf) return true;
+      const uint64_t step = branch.is_pile ? branch.entries.size() : 1;
+      for (uint64_t i = branch.entries.begin; i < branch.entries.end; i += step) {
+        if (chord_between(probe.position, (*tree_)[i].position) <= outer)
+          offer_pile(probe, {i, i + step}, ranking, pulse);
+      }
+      return false;
+    });
+    Buffer<Match> found(call_.memory);
+    ranking.finish(found, pulse);
+    std::copy(found.begin(), found.end(), matches.begin());
+  }
+
+  void offer_pile(const Site& probe, Range entries, Ranking& ranking, Pulse& pulse) const {
+    const Site site = b_[(*tree_)[entries.begin].row];
+    pulse.spend(Globe::kCostOfDistance);
+    if (globe_.bounds(probe, site).least > ranking.reach()) return;
+    const double distance = globe_.distance(probe, site);
+    if (distance == 0 && job_.rules.exclude_coincident) return;
+    for (uint64_t i = entries.begin; i < entries.end; ++i) {
+      const SiteTree::Entry& entry = (*tree_)[i];
+      if (!comes_before({0, entry.rank, distance}, {0, ranking.last_place(), ranking.reach()})) return;
+      pulse.spend(4);
+      const ProbeFilter& filter = ranking.filter();
+      if (filter.admits_place(entry.rank) &&
+          (job_.groups.empty() || filter.admits_group(job_.groups[entry.row]))) {
+        ranking.offer(distance, entry.rank);
+      }
+    }
+  }
+
+  const Globe globe_;
+  const JoinJob job_;
+  const Call& call_;
+  PartWatch aside_{call_, 0, 0};  // the engine alone tells how far a batch is
+  Sites b_;
+  Buffer<uint32_t> row_at_;  // by place
+  std::optional<SiteTree> tree_;
+
+  Probes probes_;
+  std::optional<Sites> a_;
+  uint64_t asked_ = 0;
+  std::unique_ptr<JoinRun> chords_;
+  std::span<const Match> unread_;
+  bool is_drained_ = false;
+  Buffer<Match> candidates_;
+  size_t complete_ = 0;  // the candidates before this belong to probes that have all of theirs
+  Buffer<List> lists_;
+};
+
+}  // namespace
+
+std::unique_ptr<JoinRun> open_on_globe(Engine& engine, const Globe& globe, const JoinJob& job,
+                                       const Call& call) {
+  return std::make_unique<GlobeJoinRun>(engine, globe, job, call);
+}
+
+}  // namespace vs

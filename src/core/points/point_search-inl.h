@@ -1,0 +1,251 @@
+// The searches of a PointTree from one point, written once for every engine. It is included like
+// core/points/point_ruler-inl.h.
+
+#include "core/points/point_ruler-inl.h"
+#include "core/points/point_walk-inl.h"
+
+constexpr unsigned kLaneBits = (1U << kLanes) - 1;
+
+template <int kAxes, class Meter>
+class NeighborSearch {
+ public:
+  VS_INLINE NeighborSearch(const Ruler<kAxes>& ruler, const Neighborhood& wanted, Meter& meter)
+      : ruler_(ruler),
+        tree_(ruler.tree()),
+        wanted_(wanted),
+        meter_(meter),
+        is_filtered_(wanted.filter.grouping == Grouping::kAcross ||
+                     wanted.filter.excluded_begin < wanted.filter.excluded_end) {}
+
+  // Calls visit(position, measures, lanes) for vectors of points from `position` on; `lanes` are the
+  // neighbours, and may be none.
+  template <class Visit>
+  VS_INLINE void for_each_vector(Visit visit) {
+    InOrder<false> guide{*this};
+    walk(guide, visit);
+  }
+
+  // Calls visit(position, distance) for each neighbour.
+  template <class Visit>
+  VS_INLINE void for_each(Visit visit) {
+    for_each_vector(OneByOne<Visit>{ruler_, visit});
+  }
+
+  // The sum of the neighbours' weights, or a part of it that is above `enough`.
+  VS_INLINE int64_t weight(int64_t enough = kAnyWeight) {
+    InOrder<true> guide{*this};
+    Weighing points{tree_};
+    Walk way(tree_, tree_.run_for(wanted_));
+    while (guide.taken + points.sum <= enough && way.find_leaf(guide, meter_, ruler_.cost_of_step()))
+      scan(way, points);
+    return guide.taken + points.sum;
+  }
+
+  // Offers a Ranking, or its like, at least the neighbours that it will keep.
+  template <class Keeper>
+  VS_INLINE void rank(Keeper& keeper) {
+    NearestFirst<Keeper> guide{*this, keeper};
+    OneByOne<NearestFirst<Keeper>&> points{ruler_, guide};
+    walk(guide, points);
+  }
+
+ private:
+  template <class Visit>
+  struct OneByOne {
+    const Ruler<kAxes>& ruler;
+    Visit visit;
+
+    VS_INLINE void operator()(uint32_t position, Vector measures, unsigned lanes) {
+      std::array<double, kLanes> values;
+      store(measures, values.data());
+      for (; lanes != 0; lanes &= lanes - 1) {
+        const int i = kLanes == 1 ? 0 : lowest_bit(lanes);
+        visit(position + i, ruler.distance_of(values[i]));
+      }
+    }
+  };
+
+  struct Weighing {
+    const PointTree& tree;
+    int64_t sum = 0;
+
+    VS_INLINE void operator()(uint32_t position, Vector /*measures*/, unsigned lanes) {
+      if (tree.weights != nullptr) {
+        sum += sum_of_lanes(tree.weights + position, lanes);
+      } else {
+        sum += kLanes == 1 ? lanes : count_bits(lanes);
+      }
+    }
+  };
+
+  // If it weighs, it takes nodes that hold only neighbours by their sums.
+  template <bool kWeighs>
+  struct InOrder {
+    NeighborSearch& search;
+    int64_t taken = 0;
+
+    VS_INLINE unsigned narrow(uint32_t family, unsigned nodes) {
+      unsigned near = 0;
+      unsigned inside = 0;
+      VS_UNROLL
+      for (int i = 0; i < kFamily; i += kLanes) {
+        const Interval<Vector> bounds = search.ruler_.bounds(family, i);
+        near |= search.in_range(bounds.low, bounds.high) << i;
+        if constexpr (kWeighs) inside |= search.in_range(bounds.high, bounds.low) << i;
+      }
+      nodes &= near;
+      for (inside &= nodes; inside != 0; inside &= inside - 1) {
+        const NodeSummary& summary = search.tree_.summaries[family * kFamily + lowest_bit(inside)];
+        if (!search.admits_all(summary)) continue;
+        taken += summary.weight;
+        nodes ^= inside & -inside;
+      }
+      return nodes;
+    }
+
+    VS_INLINE int pick(uint32_t family, unsigned& nodes) {
+      const int child = lowest_bit(nodes);
+      nodes &= nodes - 1;
+      return search.admits_none(search.tree_.summaries[family * kFamily + child]) ? -1 : child;
+    }
+  };
+
+  // The bounds are worked out again at each pick, which is cheaper than keeping a stack of them.
+  template <class Keeper>
+  struct NearestFirst {
+    NeighborSearch& search;
+    Keeper& keeper;
+
+    VS_INLINE unsigned narrow(uint32_t /*family*/, unsigned nodes) { return nodes; }
+
+    VS_INLINE int pick(uint32_t family, unsigned& nodes) {
+      int child = -1;
+      double least = kInfinity<double>;
+      unsigned near = 0;
+      VS_UNROLL
+      for (int i = 0; i < kFamily; i += kLanes) {
+        if ((nodes >> i & kLaneBits) == 0) continue;
+        const Interval<Vector> bounds = search.ruler_.bounds(family, i);
+        unsigned lanes = lane_bits(bounds.low <= splat(search.wanted_.limit)) & nodes >> i;
+        near |= lanes << i;
+        std::array<double, kLanes> values;
+        store(bounds.low, values.data());
+        for (; lanes != 0; lanes &= lanes - 1) {
+          const int lane_index = kLanes == 1 ? 0 : lowest_bit(lanes);
+          const bool is_nearer =
+              child < 0 || values[lane_index] < least ||
+              (values[lane_index] == least && starts_before(family, i + lane_index, child));
+          child = is_nearer ? i + lane_index : child;
+          least = is_nearer ? values[lane_index] : least;
+        }
+      }
+      nodes = child < 0 ? 0 : near ^ 1U << child;
+      return child < 0 || is_hopeless(family, child, least) ? -1 : child;
+    }
+
+    [[nodiscard]] VS_INLINE bool starts_before(uint32_t family, int child, int other) const {
+      const NodeSummary* const children = search.tree_.summaries + size_t{family} * kFamily;
+      return children[child].first_place < children[other].first_place;
+    }
+
+    // Among many points in one place, only the places tell nodes apart.
+    [[nodiscard]] VS_INLINE bool is_hopeless(uint32_t family, int child, double least) const {
+      if (search.wanted_.exclude_coincident && least == 0) {
+        const Vector greatest = search.ruler_.bounds(family, child / kLanes * kLanes).high;
+        if ((lane_bits(splat(0.0) < greatest) >> child % kLanes & 1) == 0) return true;
+      }
+      const NodeSummary& summary = search.tree_.summaries[family * kFamily + child];
+      return search.admits_none(summary) || (summary.first_place >= keeper.last_place() &&
+                                             search.ruler_.distance_of(least) >= keeper.reach());
+    }
+
+    VS_INLINE void operator()(uint32_t position, double distance) {
+      keeper.offer(distance, search.tree_.places[position]);
+      search.wanted_.limit = lesser(search.ruler_.loose_limit_of(keeper.reach()), search.wanted_.limit);
+    }
+  };
+
+  template <class Guide, class Visit>
+  VS_INLINE void walk(Guide& guide, Visit& visit) {
+    Walk way(tree_, tree_.run_for(wanted_));
+    while (way.find_leaf(guide, meter_, ruler_.cost_of_step())) {
+      if constexpr (kLanes == 1) {
+        scan_marked(way, visit);
+      } else {
+        scan(way, visit);
+      }
+    }
+  }
+
+  // The threads of a warp have their neighbours in different positions. If each marks its own first, they
+  // make their visits together instead of in turns.
+  template <class Visit>
+  VS_INLINE void scan_marked(const Walk& way, Visit& visit) {
+    unsigned marked = 0;
+    for (int i = 0; i < kLeafPoints; i += kLanes) {
+      marked |= lane_bits(ruler_.measures(way.leaf(), i) <= splat(wanted_.limit)) << i;
+    }
+    for (marked &= way.points(); marked != 0; marked &= marked - 1)
+      scan_vector(way, lowest_bit(marked), 1, visit);
+  }
+
+  template <class Visit>
+  VS_INLINE void scan(const Walk& way, Visit& visit) {
+    const unsigned points = way.points();
+    for (int i = 0; i < kLeafPoints; i += kLanes) scan_vector(way, i, points >> i, visit);
+  }
+
+  template <class Visit>
+  VS_INLINE void scan_vector(const Walk& way, int first, unsigned points, Visit& visit) {
+    const uint32_t position = way.leaf() * kLeafPoints + first;
+    const Vector measures = ruler_.measures(way.leaf(), first);
+    const unsigned lanes = in_range(measures, measures) & points;
+    visit(position, measures, is_filtered_ ? admitted(position, lanes) : lanes);
+  }
+
+  // The lanes where the first is within the limit, and the second is not excluded as coincident.
+  [[nodiscard]] VS_INLINE unsigned in_range(Vector within, Vector apart) const {
+    const unsigned lanes = lane_bits(within <= splat(wanted_.limit));
+    return wanted_.exclude_coincident ? lanes & lane_bits(splat(0.0) < apart) : lanes;
+  }
+
+  [[nodiscard]] VS_INLINE unsigned admitted(uint32_t position, unsigned lanes) const {
+    for (unsigned rest = lanes; rest != 0; rest &= rest - 1) {
+      const uint32_t own = position + lowest_bit(rest);
+      const bool is_admitted = wanted_.filter.admits_place(tree_.places[own]) &&
+                               (tree_.groups == nullptr || wanted_.filter.admits_group(tree_.groups[own]));
+      if (!is_admitted) lanes ^= rest & -rest;
+    }
+    return lanes;
+  }
+
+  [[nodiscard]] VS_INLINE bool admits_none(const NodeSummary& node) const {
+    const ProbeFilter& filter = wanted_.filter;
+    return is_filtered_ &&
+           ((node.first_place >= filter.excluded_begin && node.last_place < filter.excluded_end) ||
+            (filter.grouping == Grouping::kAcross && node.group == filter.group));
+  }
+
+  [[nodiscard]] VS_INLINE bool admits_all(const NodeSummary& node) const {
+    const ProbeFilter& filter = wanted_.filter;
+    const bool is_in_groups = filter.grouping == Grouping::kNone ||
+                              (node.group != NodeSummary::kSeveralGroups && filter.admits_group(node.group));
+    return is_in_groups &&
+           (filter.excluded_begin >= filter.excluded_end || node.last_place < filter.excluded_begin ||
+            node.first_place >= filter.excluded_end);
+  }
+
+  const Ruler<kAxes>& ruler_;
+  const PointTree& tree_;
+  Neighborhood wanted_;
+  Meter& meter_;
+  bool is_filtered_;
+};
+
+// The answer to a CountJob for a point of the tree.
+template <int kAxes, class Meter>
+VS_INLINE int64_t weight_of_others(const Ruler<kAxes>& ruler, int64_t own_weight, const Neighborhood& wanted,
+                                   Meter& meter) {
+  const int64_t all = NeighborSearch<kAxes, Meter>(ruler, wanted, meter).weight();
+  return wanted.exclude_coincident ? all : all - own_weight;
+}

@@ -1,0 +1,128 @@
+#include "core/protocol/messages.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/coordinate.h"
+#include "core/protocol/gpu_errors.h"
+
+namespace vs {
+
+namespace {
+
+void expect(bool condition, const char* fault) {
+  if (!condition) throw malformed_message(fault);
+}
+
+// What both sides of a join must have alike.
+uint64_t width_of(const Points& points) { return points.dimensions; }
+uint64_t width_of(const Curves& curves) { return curves.steps; }
+uint64_t width_of(const Descriptors& descriptors) { return descriptors.words_each; }
+uint64_t width_of(const JoinValues& values) {
+  return std::visit([](const auto& kind) { return width_of(kind); }, values);
+}
+
+void validate_space(const Curves& curves, const CurveOptions& options) {
+  const bool is_sphere = options.radius > 0 && std::isfinite(options.radius) && !options.float32;
+  expect(curves.axes() == kSphere ? is_sphere : options.radius == 0, "The curves do not fit the space.");
+}
+
+void validate_side(const JoinValues& values, std::span<const uint32_t> groups, Grouping grouping) {
+  const uint64_t rows = size_of(values);
+  expect(rows <= kMaxJoinRows, "A side has too many rows.");
+  expect(groups.size() == (grouping == Grouping::kNone ? 0 : rows), "The groups do not fit the rows.");
+  if (const auto* curves = std::get_if<Curves>(&values)) {
+    const auto starts = curves->curve_starts;
+    expect(std::adjacent_find(starts.begin(), starts.end()) == starts.end(),
+           "A curve of a join has no parts.");
+  }
+}
+
+}  // namespace
+
+void validate(const Curves& curves) { check_offsets(curves); }
+
+void validate(const CurveJob& job) {
+  validate_space(job.a, job.options);
+  validate_space(job.b, job.options);
+  uint64_t pairs = 0;
+  expect(job.is_matrix() ? !__builtin_mul_overflow(job.a.size(), job.b.size(), &pairs)
+                         : job.a.size() == job.b.size(),
+         "The sizes of the job's sides do not fit its pairing.");
+}
+
+void validate(const Points& points) {
+  expect(points.dimensions >= 1 && points.dimensions <= kMaxDimensions &&
+             points.coordinates.size() % points.dimensions == 0 && points.size() <= kMaxJoinRows,
+         "The points' coordinates do not fit their dimensions.");
+}
+
+void validate(const Space& space) {
+  for (const double period : space.period)
+    expect(period >= 0 && std::isfinite(period), "A period is out of range.");
+}
+
+void validate(const CountJob& job) {
+  expect(job.max_distance >= 0, "The distance is out of range.");
+  expect(job.weights.empty() || job.weights.size() == job.points.size(),
+         "The weights do not fit the points.");
+}
+
+void validate(const ClueJob& job) {
+  const ClueRules& rules = job.rules;
+  for (const double value :
+       {rules.density_radius, rules.min_density, rules.outlier_distance, rules.seed_distance}) {
+    expect(value >= 0, "A threshold is out of range.");
+  }
+  for (const double value : {rules.kernel.amplitude, rules.kernel.parameter}) {
+    expect(value >= 0 && std::isfinite(value), "The kernel is out of range.");
+  }
+  expect(rules.sphere_radius >= 0 && rules.sphere_radius <= kMaxCoordinate, "The sphere is out of range.");
+  const uint64_t rows = job.points.size();
+  expect(rows > 0 && (job.weights.empty() || job.weights.size() == rows) &&
+             (job.ranked_by.size() == 0 || job.ranked_by.size() == rows),
+         "The arrays do not fit the points.");
+}
+
+void validate(const Descriptors& descriptors) {
+  expect(descriptors.words_each >= 1 && descriptors.words_each <= kMaxDescriptorBits / 64 &&
+             descriptors.words.size() % descriptors.words_each == 0,
+         "The descriptors' words do not fit their length.");
+}
+
+void validate(const JoinJob& job) {
+  const uint64_t rows = size_of(job.b);
+  expect(job.measure.index() == job.b.index(), "The measure does not fit the values.");
+  expect(job.rules.max_distance >= 0, "The distance is out of range.");
+  if (const auto* b = std::get_if<Curves>(&job.b)) validate_space(*b, std::get<CurveOptions>(job.measure));
+  validate_side(job.b, job.groups, job.rules.grouping);
+  expect(rows > 0 && job.order.size() == rows, "The order does not fit the rows.");
+  std::vector<bool> is_taken(rows);
+  for (const uint32_t place : job.order) {
+    expect(place < rows && !is_taken[place], "The order is no permutation.");
+    is_taken[place] = true;
+  }
+  for (const uint32_t group : job.groups) expect(group < rows, "A group is out of range.");
+}
+
+void validate(const Probes& probes, const JoinJob& job) {
+  expect(probes.a.index() == job.b.index() && width_of(probes.a) == width_of(job.b),
+         "The probes do not fit side b.");
+  if (const auto* a = std::get_if<Curves>(&probes.a)) validate_space(*a, std::get<CurveOptions>(job.measure));
+  validate_side(probes.a, probes.groups, job.rules.grouping);
+  expect(probes.k > 0, "k is 0.");
+  expect(probes.excluded.empty() || probes.excluded.size() == 2 * size_of(probes.a),
+         "The exclusions do not fit the probes.");
+  for (const uint32_t group : probes.groups) {
+    expect(group < job.order.size() || group == kForeignGroup, "A group is out of range.");
+  }
+}
+
+Greeting refusal(const ServiceSettings& settings, std::string problem) {
+  Device none;
+  none.problem = std::move(problem);
+  return {settings, none, {none}};
+}
+
+}  // namespace vs

@@ -1,0 +1,155 @@
+// All that a client, the GPU service and its supervisor say to each other. The list in fields() is a type's
+// whole wire format, for writing and for reading; core/protocol/wire.h has the rules.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <variant>
+#include <vector>
+
+#include "core/clue/clue_job.h"
+#include "core/device.h"
+#include "core/error.h"
+#include "core/join.h"
+#include "core/protocol/service_settings.h"
+
+namespace vs {
+
+// Goes up with every change to this file or to core/protocol/wire.h.
+constexpr int kProtocol = 2;
+
+// ---- Requests. Those that say nothing of a reply get one only if they fail.
+
+// Comes with the descriptor of an arena, which replaces the connection's. An open run keeps the one it began
+// with.
+struct UseArena {};
+
+// Opens a run. The reply is Done.
+struct Open {
+  std::variant<CurveJob, CountJob, JoinJob, ClueJob> job;
+};
+
+// Writes the results of a ValueRun to a place in the arena. The reply is Done.
+struct FetchResults {
+  uint64_t first = 0;
+  uint64_t count = 0;
+  uint64_t offset = 0;
+};
+
+// Begins a batch of a join. The reply is Done.
+struct Probe {
+  Probes probes;
+};
+
+// Writes the batch's next matches to a place in the arena. The reply is Done, with their number, which is
+// below the capacity only at the batch's end.
+struct FetchMatches {
+  uint64_t capacity = 0;
+  uint64_t offset = 0;
+};
+
+struct CloseRun {};
+
+using Request = std::variant<UseArena, Open, FetchResults, Probe, FetchMatches, CloseRun>;
+
+// ---- Replies, in the order of the requests.
+
+// The first message on a connection. If the card has a problem, it is also the last.
+struct Greeting {
+  ServiceSettings settings;
+  Device card;
+  std::vector<Device> devices;
+};
+
+// Comes now and then while a request is worked on.
+struct Progress {
+  double share_done = 0;
+};
+
+struct Done {
+  double seconds_transferring = 0;
+  uint64_t count = 0;
+};
+
+// Ends the connection.
+struct Failure {
+  Cause cause = Cause::kGpuFailed;
+  std::string message;
+  std::string detail;
+  std::string hint;
+};
+
+using Reply = std::variant<Greeting, Progress, Done, Failure>;
+
+// ---- Between the supervisor and the executable. The supervisor retires it by closing their socket.
+
+// Comes with the descriptor of the socket to listen on. The reply is Started.
+struct Launch {
+  ServiceSettings settings;
+};
+
+struct Started {};
+
+using Control = std::variant<Launch, Started>;
+
+// ---- Wire formats.
+
+inline auto fields(ServiceSettings& m) { return std::tie(m.device, m.memory_limit, m.stand_in); }
+inline auto fields(Device& m) {
+  return std::tie(m.index, m.name, m.compute_capability, m.memory_bytes, m.binary64_rate, m.problem);
+}
+inline auto fields(Curves& m) { return std::tie(m.x, m.y, m.part_starts, m.curve_starts, m.steps, m.z); }
+inline auto fields(CurveOptions& m) {
+  return std::tie(m.measure, m.directed, m.vertices_only, m.any_direction, m.partial, m.float32, m.radius);
+}
+inline auto fields(CurveJob& m) { return std::tie(m.a, m.b, m.pairing, m.options); }
+inline auto fields(Points& m) { return std::tie(m.coordinates, m.dimensions); }
+inline auto fields(Space& m) { return std::tie(m.metric, m.period); }
+inline auto fields(CountJob& m) {
+  return std::tie(m.points, m.space, m.weights, m.max_distance, m.exclude_coincident);
+}
+inline auto fields(DensityKernel& m) { return std::tie(m.shape, m.amplitude, m.parameter); }
+inline auto fields(ClueRules& m) {
+  return std::tie(m.density_radius, m.min_density, m.outlier_distance, m.seed_distance, m.kernel,
+                  m.sphere_radius);
+}
+inline auto fields(ClueJob& m) { return std::tie(m.points, m.space, m.weights, m.rules, m.ranked_by); }
+inline auto fields(Descriptors& m) { return std::tie(m.words, m.words_each); }
+inline auto fields(JoinRules& m) { return std::tie(m.max_distance, m.exclude_coincident, m.grouping); }
+inline auto fields(JoinJob& m) { return std::tie(m.measure, m.rules, m.b, m.order, m.groups); }
+inline auto fields(Probes& m) { return std::tie(m.a, m.k, m.groups, m.excluded); }
+inline auto fields(Open& m) { return std::tie(m.job); }
+inline auto fields(FetchResults& m) { return std::tie(m.first, m.count, m.offset); }
+inline auto fields(Probe& m) { return std::tie(m.probes); }
+inline auto fields(FetchMatches& m) { return std::tie(m.capacity, m.offset); }
+inline auto fields(Greeting& m) { return std::tie(m.settings, m.card, m.devices); }
+inline auto fields(Progress& m) { return std::tie(m.share_done); }
+inline auto fields(Done& m) { return std::tie(m.seconds_transferring, m.count); }
+inline auto fields(Failure& m) { return std::tie(m.cause, m.message, m.detail, m.hint); }
+inline auto fields(Launch& m) { return std::tie(m.settings); }
+
+// Values from 0 to these are valid.
+constexpr Cause last_value(Cause /*type*/) { return Cause::kGpuFailed; }
+constexpr Grouping last_value(Grouping /*type*/) { return Grouping::kAcross; }
+constexpr KernelShape last_value(KernelShape /*type*/) { return KernelShape::kExponential; }
+constexpr Metric last_value(Metric /*type*/) { return Metric::kLinf; }
+constexpr Measure last_value(Measure /*type*/) { return Measure::kFrechet; }
+constexpr Pairing last_value(Pairing /*type*/) { return Pairing::kMatrix; }
+constexpr Partial last_value(Partial /*type*/) { return Partial::kAny; }
+
+// What must hold between the fields of a value that was read. Throws Cause::kCorruptData.
+void validate(const Curves& curves);
+void validate(const CurveJob& job);
+void validate(const Points& points);
+void validate(const Space& space);
+void validate(const CountJob& job);
+void validate(const ClueJob& job);
+void validate(const Descriptors& descriptors);
+void validate(const JoinJob& job);
+void validate(const Probes& probes, const JoinJob& job);
+
+// The greeting of a service that has no card to offer at all.
+Greeting refusal(const ServiceSettings& settings, std::string problem);
+
+}  // namespace vs

@@ -1,0 +1,123 @@
+// The Fréchet recurrence over the cells that can be reached under a limit. Included once for each target.
+#if defined(VS_CPU_COUPLING_GRID_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef VS_CPU_COUPLING_GRID_INL_H
+#undef VS_CPU_COUPLING_GRID_INL_H
+#else
+#define VS_CPU_COUPLING_GRID_INL_H
+#endif
+
+#include <algorithm>
+#include <array>
+
+#include "core/buffer.h"
+#include "core/call.h"
+#include "core/curves/coupling.h"
+#include "cpu/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace vs::HWY_NAMESPACE {
+
+// The grid is filled in strips of rows that stay in two vectors. The top row is in the last lane and each
+// row is one column behind the one above it, so the lanes' columns are neighbours in memory. A cell is live
+// if it is below the limit. A strip starts at the first live cell above it and ends when it has none.
+template <int kAxes>
+class CouplingGrid {
+ public:
+  CouplingGrid(const Samples<double, kAxes>& p, const Samples<double, kAxes>& q, Traversal way,
+               Buffer<double>& row, Pulse& pulse)
+      : p_(p), q_(q), way_(way), pulse_(pulse) {
+    row.resize(q.count + kStrip);
+    row_ = row.data() + kStrip;
+  }
+
+  // The squared distance if it is below `limit`, else infinity. `lower` is at least the corner_bound().
+  double fill(double lower, double limit) {
+    limit_ = limit;
+    first_live_ = 0;
+    last_live_ = way_.free_start ? q_.count - 1 : 0;
+    for (int j = 0; j <= last_live_; ++j) {
+      row_[j] = lower;
+      pulse_.spend(1);
+    }
+    for (int top = 0; top < p_.count; top += kStrip) {
+      pulse_.set_share_done(static_cast<double>(top) / p_.count);
+      last_live_ = fill_strip(top);
+      while (first_live_ <= last_live_ && row_[first_live_] >= limit) ++first_live_;
+      if (first_live_ > last_live_) return kInfinity<double>;
+      while (row_[last_live_] >= limit) --last_live_;
+    }
+    if (way_.free_end) return *std::min_element(row_ + first_live_, row_ + last_live_ + 1);
+    return last_live_ == q_.count - 1 ? row_[last_live_] : kInfinity<double>;
+  }
+
+ private:
+  static constexpr int kStrip = 2 * kLanes;
+  static_assert(kStrip <= Curves::kPadding);
+
+  // Rows past the end repeat the last sample, which changes no distance.
+  [[nodiscard]] Point<Vector, kAxes> load_rows(int top) const {
+    Point<std::array<double, kLanes>, kAxes> rows;
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const auto sample = p_[way_.row(std::min(top + kLanes - 1 - lane, p_.count - 1), p_.count)];
+      VS_UNROLL for (int axis = 0; axis < kAxes; ++axis) rows[axis][lane] = sample[axis];
+    }
+    return load(rows, 0);
+  }
+
+  // Replaces row_ by the strip's bottom row, and returns the last column written.
+  int fill_strip(int top) {
+    constexpr int kBetweenPolls = 1 << 12;
+    const hn::RebindToSigned<Tag> words;
+    const auto next_lane = hn::IndicesFromVec(kTag, hn::And(hn::Iota(words, 1), hn::Set(words, kLanes - 1)));
+    const Mask inner = first_lanes(kLanes - 1);
+    const Vector limit = splat(limit_);
+    const Vector dead = splat(kInfinity<double>);
+    const Point<Vector, kAxes> upper_rows = load_rows(top);
+    const Point<Vector, kAxes> lower_rows = load_rows(top + kLanes);
+    const Samples<double, kAxes> q = q_;
+    double* const row = row_;
+    const int last_above = last_live_;
+    const int end = q.count + kStrip - 1;
+
+    Vector upper = dead;
+    Vector lower = dead;
+    Vector upper_diagonal = dead;
+    Vector lower_diagonal = dead;
+    for (int column = first_live_; column < end;) {
+      const int start = column;
+      for (const int stop = std::min(end, column + kBetweenPolls); column < stop; ++column) {
+        const Vector turned = hn::TableLookupLanes(upper, next_lane);
+        const Vector upper_above = choose(inner, turned, column <= last_above ? splat(row[column]) : dead);
+        const Vector lower_above = choose(inner, hn::TableLookupLanes(lower, next_lane), turned);
+        upper = coupling_cell(squared_distance(upper_rows, load(q, column - kLanes + 1)), upper_diagonal,
+                              upper, upper_above);
+        lower = coupling_cell(squared_distance(lower_rows, load(q, column - kStrip + 1)), lower_diagonal,
+                              lower, lower_above);
+        upper_diagonal = upper_above;
+        lower_diagonal = lower_above;
+        row[column - kStrip + 1] = hn::GetLane(lower);
+        if (column >= last_above &&
+            !any(lesser(lesser(upper, lower), lesser(upper_above, lower_above)) < limit)) {
+          pulse_.spend(static_cast<uint64_t>(column - start) * kLanes);
+          return column - kStrip + 1;
+        }
+      }
+      pulse_.spend(static_cast<uint64_t>(column - start) * kLanes);
+    }
+    return q.count - 1;
+  }
+
+  const Samples<double, kAxes>& p_;
+  const Samples<double, kAxes>& q_;
+  const Traversal way_;
+  Pulse& pulse_;
+  double* row_ = nullptr;  // the row above the strip; only its live range means anything
+  int first_live_ = 0;
+  int last_live_ = 0;
+  double limit_ = 0;
+};
+
+}  // namespace vs::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,66 @@
+#include "cpu/curves/curve_run.h"
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "core/curves/ruler.h"
+#include "core/parallel.h"
+#include "cpu/curves/pair_measure.h"
+
+namespace vs {
+namespace {
+
+class CpuCurveRun final : public CurveRun {
+ public:
+  CpuCurveRun(const CurveJob& job, const Call& call)
+      : job_(job), call_(call), a_(job.a, call.memory), b_(job.b, call.memory) {
+    if (job.is_matrix()) {
+      b_.prepare(job.options, SideName::kB, call);
+      a_.prepare(job.options, SideName::kA, call);
+    }
+    const int affordable = PairMeasure::affordable_threads(job.options, a_, b_, call);
+    call_.threads = static_cast<int>(std::clamp<uint64_t>(job.pair_count(), 1, affordable));
+    workers_.reserve(call_.threads);
+    for (int i = 0; i < call_.threads; ++i) workers_.emplace_back(job.options, call.memory);
+
+    constexpr double kCellsInRange = 1 << 22;
+    const double cells_in_pair = (job.cell_count() + 1) / static_cast<double>(job.pair_count() + 1);
+    grain_ = static_cast<uint64_t>(std::clamp(kCellsInRange / cells_in_pair, 1.0, 1024.0));
+  }
+
+  void measure(uint64_t first_pair, std::span<double> distances) override {
+    const uint64_t grain = std::min(grain_, 1 + distances.size() / (8 * workers_.size()));
+    parallel_for(call_, distances.size(), grain, [&](Range range, int worker, Pulse& pulse) {
+      for (uint64_t i = range.begin; i < range.end; ++i) {
+        distances[i] = distance(first_pair + i, workers_[worker], pulse);
+      }
+    });
+  }
+
+ private:
+  double distance(uint64_t pair, PairMeasure& measure, Pulse& pulse) const {
+    const uint64_t a = job_.a_of(pair);
+    const uint64_t b = job_.b_of(pair);
+    pulse.spend(8);
+    if (job_.a.sample_count(a) == 0 || job_.b.sample_count(b) == 0) {
+      return std::numeric_limits<double>::quiet_NaN();
+    }
+    return Ruler{job_.options.radius}.distance(measure.squared_distance({a_, a}, {b_, b}, pulse));
+  }
+
+  const CurveJob job_;
+  Call call_;
+  CurveSide a_;
+  CurveSide b_;
+  std::vector<PairMeasure> workers_;
+  uint64_t grain_ = 1;
+};
+
+}  // namespace
+
+std::unique_ptr<CurveRun> open_curve_run(const CurveJob& job, const Call& call) {
+  return std::make_unique<CpuCurveRun>(job, call);
+}
+
+}  // namespace vs

@@ -1,0 +1,209 @@
+// A probe visits nodes and curves in the order of their best cases, and measures each curve only as far as it
+// could still be ranked. Every match that it keeps may tighten that limit.
+#include "cpu/curves/curve_search.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "core/curves/curve_tree.h"
+#include "core/curves/ruler.h"
+#include "core/ranking.h"
+#include "cpu/curves/long_targets.h"
+#include "cpu/curves/mirrored_pairs.h"
+#include "cpu/curves/pair_measure.h"
+
+namespace vs {
+namespace {
+
+// What the threads share.
+template <int kAxes>
+struct CurveIndex {
+  CurveIndex(const Curves& curves, const JoinJob& join, const Call& call)
+      : job(join),
+        rows(sketch_rows<kAxes>(join, call), join, call),
+        b(curves, call.memory),
+        long_targets(curves, rows.view().options, call) {
+    b.prepare(rows.view().options, SideName::kB, call);
+  }
+
+  const JoinJob job;
+  const CurveTree<kAxes> rows;
+  CurveSide b;
+  const LongTargets<kAxes> long_targets;
+  std::optional<CurveTree<kAxes>> pieces;  // for probes that are points
+  std::optional<MirroredPairs> mirrored;
+};
+
+template <int kAxes>
+class CurveFinder final : public JoinSearch::Finder {
+ public:
+  CurveFinder(CurveIndex<kAxes>& index, Budget& memory)
+      : index_(index),
+        a_({}, memory),
+        measure_(index.rows.view().options, memory),
+        scratch_(memory),
+        ranking_(memory),
+        waiting_(memory),
+        last_probes_(memory, index.pieces ? index.job.order.size() : 0) {
+    std::fill(last_probes_.begin(), last_probes_.end(), kNoProbe);
+  }
+
+  void find(const Probes& probes, Range range, Buffer<Match>& out, Pulse& pulse) override {
+    for (auto index = static_cast<uint32_t>(range.begin); index < range.end; ++index) {
+      Curves own = std::get<Curves>(probes.a);
+      own.curve_starts = own.curve_starts.subspan(index, 2);
+      a_.reset(own);
+      ranking_.begin(index_.job.rules, probes, index);
+      probe_ = {sketch_probe<kAxes>(own, 0, index_.rows.view().options, pulse), ranking_.filter(), index};
+      by_pieces_ = index_.pieces && own.sample_count(0) == 1;
+      tree_ = (by_pieces_ ? *index_.pieces : index_.rows).view();
+      twin_ = index_.mirrored ? index_.mirrored->twin_of(own, pulse) : std::nullopt;
+      search(probes.k < index_.job.order.size(), pulse);
+      ranking_.finish(out, pulse);
+    }
+  }
+
+ private:
+  static constexpr uint32_t kNoProbe = std::numeric_limits<uint32_t>::max();
+
+  struct Visit {
+    Match best_case;
+    uint32_t index;
+    bool is_curve;
+  };
+
+  struct IsLater {
+    bool operator()(const Visit& a, const Visit& b) const { return comes_before(b.best_case, a.best_case); }
+  };
+
+  // Where nothing tightens the limit, order gains nothing, and the heap is a plain stack.
+  void search(bool in_order, Pulse& pulse) {
+    in_order_ = in_order;
+    waiting_.clear();
+    consider(tree_.nodes[1], 1, false);
+    while (!waiting_.empty()) {
+      if (in_order_) std::pop_heap(waiting_.begin(), waiting_.end(), IsLater{});
+      const Visit visit = waiting_.back();
+      waiting_.resize(waiting_.size() - 1);
+      if (!is_wanted(visit.best_case)) return;
+      pulse.spend(64);
+      if (visit.is_curve) {
+        measure(tree_.curves[visit.index], pulse);
+      } else {
+        open(visit.index);
+      }
+    }
+  }
+
+  void open(uint32_t node) {
+    if (!tree_.is_leaf(node)) {
+      for (const uint32_t child : {2 * node, 2 * node + 1}) consider(tree_.nodes[child], child, false);
+      return;
+    }
+    const Range leaf = tree_.curves_of(node, tree_.depth);
+    for (auto i = static_cast<uint32_t>(leaf.begin); i < leaf.end; ++i) consider(tree_.curves[i], i, true);
+  }
+
+  template <class Entry>
+  void consider(const Entry& entry, uint32_t index, bool is_curve) {
+    const Match best_case = tree_.best_case(probe_, entry, ranking_.reach());
+    if (!is_wanted(best_case)) return;
+    waiting_.push_back({best_case, index, is_curve});
+    if (in_order_) std::push_heap(waiting_.begin(), waiting_.end(), IsLater{});
+  }
+
+  [[nodiscard]] bool is_wanted(const Match& best_case) const {
+    return comes_before(best_case, {probe_.index, ranking_.last_place(), ranking_.reach()});
+  }
+
+  void measure(const TreeCurve<kAxes>& curve, Pulse& pulse) {
+    if (by_pieces_ && std::exchange(last_probes_[curve.row], probe_.index) == probe_.index) return;
+    const Ruler ruler{tree_.options.radius};
+    if (reach_ != ranking_.reach()) {
+      reach_ = ranking_.reach();
+      limit_ = ruler.squared_limit(reach_);
+    }
+    const double squared = squared_distance_to(curve.row, pulse);
+    if (squared <= limit_) ranking_.offer(ruler.distance(squared), curve.place);
+  }
+
+  double squared_distance_to(uint32_t row, Pulse& pulse) {
+    if (index_.long_targets.holds(row)) {
+      return index_.long_targets.squared_distance(samples_of<kAxes>(a_.curves(), 0), row, limit_, scratch_,
+                                                  pulse);
+    }
+    const bool has_mirror = twin_ && *twin_ != row;
+    if (const auto known = has_mirror ? index_.mirrored->take(*twin_, row, limit_) : std::nullopt)
+      return *known;
+    a_.prepare(tree_.options, SideName::kA, pulse);
+    const double squared = measure_.squared_distance({a_, 0}, {index_.b, row}, pulse, limit_);
+    if (has_mirror) index_.mirrored->leave(*twin_, row, squared, limit_);
+    return squared;
+  }
+
+  CurveIndex<kAxes>& index_;
+  CurveSide a_;  // the probe alone
+  PairMeasure measure_;
+  Buffer<double> scratch_;  // for long targets
+  Ranking ranking_;
+  Buffer<Visit> waiting_;
+  Buffer<uint32_t> last_probes_;  // for each row, the latest that met one of its pieces
+  CurveProbe<kAxes> probe_{};
+  CurveTreeView<kAxes> tree_{};
+  std::optional<uint32_t> twin_;
+  bool by_pieces_ = false;
+  bool in_order_ = false;
+  double reach_ = kInfinity<double>;
+  double limit_ = kInfinity<double>;  // reach_ as a squared distance
+};
+
+template <int kAxes>
+class CurveSearch final : public JoinSearch {
+ public:
+  CurveSearch(const Curves& b, const JoinJob& job, const Call& call)
+      : call_(call), index_(std::make_unique<CurveIndex<kAxes>>(b, job, call)) {}
+
+  // Pieces and mirrored pairs only save time, so each waits until it is worth building, and needs room to
+  // spare.
+  void begin_batch(const Probes& probes) override {
+    const auto& a = std::get<Curves>(probes.a);
+    const Curves& b = index_->b.curves();
+    const CurveOptions& options = index_->rows.view().options;
+    probes_seen_ += a.size();
+    if (options.measure == Measure::kHausdorff && options.directed) {
+      if (!index_->pieces && a.total_samples() == a.size() && are_pieces_worthwhile(b)) {
+        index_->pieces.emplace(sketch_pieces<kAxes>(index_->job, call_), index_->job, call_);
+      }
+    } else if (!is_one_sided(options) && !index_->mirrored && probes_seen_ >= b.size() / 64 &&
+               MirroredPairs::bytes_for(b) <= call_.memory.available() / 8) {
+      index_->mirrored.emplace(b, call_);
+    }
+  }
+
+  [[nodiscard]] std::unique_ptr<Finder> make_finder() const override {
+    return std::make_unique<CurveFinder<kAxes>>(*index_, call_.memory);
+  }
+
+ private:
+  [[nodiscard]] bool are_pieces_worthwhile(const Curves& b) const {
+    constexpr uint64_t kPiecesWorthAProbe = 8;
+    const uint64_t pieces = most_pieces(b);
+    const size_t bytes = pieces * (sizeof(TreeCurve<kAxes>) + sizeof(TreeNode<kAxes>));
+    return pieces >= 2 * b.size() && pieces <= std::min(kPiecesWorthAProbe * probes_seen_, kMaxJoinRows) &&
+           bytes <= call_.memory.available() / 4;
+  }
+
+  const Call call_;
+  const std::unique_ptr<CurveIndex<kAxes>> index_;
+  uint64_t probes_seen_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<JoinSearch> make_search(const Curves& b, const JoinJob& job, const Call& call) {
+  return with_axes(b.axes(), [&](auto axes) -> std::unique_ptr<JoinSearch> {
+    return std::make_unique<CurveSearch<axes>>(b, job, call);
+  });
+}
+
+}  // namespace vs

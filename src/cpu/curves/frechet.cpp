@@ -1,0 +1,105 @@
+// Bounds first, which often meet; then only the cells that could beat the upper one.
+#include "cpu/curves/frechet.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/curves/coupling.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/curves/frechet.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/curves/coupling_grid-inl.h"
+#include "cpu/curves/straight_runs-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace vs::HWY_NAMESPACE {
+namespace {
+
+// The squared distance lies in [lower, upper], and some coupling reaches `upper`.
+struct Bounds {
+  double lower;
+  double upper;
+};
+
+template <int kAxes>
+Bounds find_bounds(const Samples<double, kAxes>& p, const Samples<double, kAxes>& q, Traversal way,
+                   double lower, Pulse& pulse) {
+  if (way.covers_all_columns()) {
+    StraightRuns runs(p, q, lower, pulse);
+    const bool is_coupled = runs.couple(way);
+    lower = runs.lower();
+    if (is_coupled) return {lower, lower};
+  }
+  const FoundSample start =
+      way.free_start ? nearest_sample(p[way.row(0, p.count)], q, pulse) : FoundSample{0, 0};
+  lower = greater(lower, start.squared_distance);
+  const GreedyCoupling<double> greedy =
+      couple_greedily(p, q, way, start.index, lower, [&] { pulse.spend(4); });
+  if (greedy.upper > lower) {
+    lower = greater(lower, nearest_sample(p[greedy.worst_row], q, pulse).squared_distance);
+  }
+  if (greedy.upper > lower && way.covers_all_columns()) {
+    lower = greater(lower, nearest_sample(q[greedy.worst_column], p, pulse).squared_distance);
+  }
+  return {lower, greedy.upper};
+}
+
+// The squared distance, clamped to the bracket.
+template <int kAxes>
+double traverse(const Samples<double, kAxes>& p, const Samples<double, kAxes>& q, Traversal way,
+                Bracket bracket, Buffer<double>& row, Pulse& pulse) {
+  const double corners = greater(bracket.floor, corner_bound(p, q, way));
+  if (corners >= bracket.ceiling) return bracket.ceiling;
+  const Bounds bounds = find_bounds(p, q, way, corners, pulse);
+  const double upper = lesser(bounds.upper, bracket.ceiling);
+  if (bounds.lower >= upper) return upper;
+
+  // A greedy coupling that lost its way leaves most of the grid live. Lower limits fail early, and cheaply.
+  CouplingGrid grid(p, q, way, row, pulse);
+  for (const double limit : {upper / 1024, upper / 32, upper}) {
+    if (limit <= bounds.lower) continue;
+    if (const double found = grid.fill(bounds.lower, limit); found < limit) return found;
+  }
+  return upper;
+}
+
+template <int kAxes>
+double couple(Samples<double, kAxes> a, Samples<double, kAxes> b, const CurveOptions& options,
+              Bracket bracket, Buffer<double>& row, Pulse& pulse) {
+  if (options.partial == Partial::kNone && b.count > a.count) std::swap(a, b);  // for the shorter row
+  Traversal first = traversal_for(options.partial, false);
+  if (!options.any_direction) return traverse(a, b, first, bracket, row, pulse);
+  Traversal second = traversal_for(options.partial, true);
+  if (corner_bound(a, b, second) < corner_bound(a, b, first)) std::swap(first, second);
+  bracket.ceiling = traverse(a, b, first, bracket, row, pulse);
+  return traverse(a, b, second, bracket, row, pulse);
+}
+
+// Highway cannot export a template.
+constexpr auto& couple_in_plane = couple<kPlane>;
+constexpr auto& couple_on_sphere = couple<kSphere>;
+
+}  // namespace
+}  // namespace vs::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace vs {
+
+HWY_EXPORT(couple_in_plane);
+HWY_EXPORT(couple_on_sphere);
+
+double squared_frechet(const Samples<double, kPlane>& a, const Samples<double, kPlane>& b,
+                       const CurveOptions& options, Bracket bracket, Buffer<double>& row, Pulse& pulse) {
+  return HWY_DYNAMIC_DISPATCH(couple_in_plane)(a, b, options, bracket, row, pulse);
+}
+
+double squared_frechet(const Samples<double, kSphere>& a, const Samples<double, kSphere>& b,
+                       const CurveOptions& options, Bracket bracket, Buffer<double>& row, Pulse& pulse) {
+  return HWY_DYNAMIC_DISPATCH(couple_on_sphere)(a, b, options, bracket, row, pulse);
+}
+
+}  // namespace vs
+#endif

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/call.h"
+#include "core/curves/samples.h"
+#include "core/points/bracket.h"
+#include "cpu/curves/outline.h"
+
+namespace vs {
+
+// The squared distance from the farthest sample to the target.
+double squared_directed_hausdorff(const Samples<double, kPlane>& samples, const Outline<kPlane>& target,
+                                  Bracket bracket, Pulse& pulse);
+double squared_directed_hausdorff(const Samples<double, kSphere>& samples, const Outline<kSphere>& target,
+                                  Bracket bracket, Pulse& pulse);
+
+}  // namespace vs

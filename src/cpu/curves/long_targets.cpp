@@ -1,0 +1,92 @@
+#include "cpu/curves/long_targets.h"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "cpu/curves/frechet.h"
+
+namespace vs {
+namespace {
+
+template <int kAxes>
+Box<double, kAxes> box_around(const Samples<double, kAxes>& samples, Pulse& pulse) {
+  auto box = empty_box<double, kAxes>();
+  for (int i = 0; i < samples.count; ++i) {
+    box = joint_box(box, {samples[i], samples[i]});
+    pulse.spend(2);
+  }
+  return box;
+}
+
+// Never above the rounded distance between any points of the two, because rounding is monotonic.
+template <int kAxes>
+double squared_gap(const Box<double, kAxes>& a, const Box<double, kAxes>& b) {
+  const auto origin = on_every_axis<kAxes>(0.0);
+  return squared_distance(greater(greater(a.low - b.high, b.low - a.high), origin), origin);
+}
+
+// The last block may be short.
+template <int kAxes>
+Samples<double, kAxes> in_blocks(const Samples<double, kAxes>& samples, int block_samples, int first,
+                                 int end) {
+  const int begin = first * block_samples;
+  return samples.slice(begin, std::min(end * block_samples, samples.count) - begin);
+}
+
+int block_count(int samples, int block_samples) { return (samples + block_samples - 1) / block_samples; }
+
+}  // namespace
+
+template <int kAxes>
+LongTargets<kAxes>::LongTargets(const Curves& b, const CurveOptions& options, const Call& call)
+    : b_(b), options_(options), targets_(call.memory), boxes_(call.memory) {
+  if (options.measure != Measure::kFrechet || options.partial != Partial::kAny) return;
+  Pulse pulse(call.watch);
+  for (uint32_t row = 0; row < b.size(); ++row) {
+    pulse.spend(4);
+    if (b.sample_count(row) < kFewestSamples) continue;
+    const auto samples = samples_of<kAxes>(b, row);
+    // A probe reads every box and a few blocks, so there are as many blocks as samples in one.
+    const auto block_samples = static_cast<int>(std::sqrt(samples.count));
+    targets_.push_back({row, block_samples, boxes_.size()});
+    for (int block = 0; block < block_count(samples.count, block_samples); ++block) {
+      boxes_.push_back(box_around(in_blocks(samples, block_samples, block, block + 1), pulse));
+    }
+  }
+}
+
+// Every sample of the best run is as near to the probe's box as the distance, so the run lies in a series of
+// such blocks.
+template <int kAxes>
+double LongTargets<kAxes>::squared_distance(const Samples<double, kAxes>& probe, uint32_t row, double limit,
+                                            Buffer<double>& scratch, Pulse& pulse) const {
+  const Target& target = *std::ranges::lower_bound(targets_, row, {}, &Target::row);
+  const auto samples = samples_of<kAxes>(b_, row);
+  const int blocks = block_count(samples.count, target.block_samples);
+  const Box<double, kAxes> own = box_around(probe, pulse);
+  const auto gap = [&](int block) { return squared_gap(own, boxes_[target.first_box + block]); };
+  pulse.spend(uint64_t{8} * blocks);
+
+  Bracket bracket = Bracket::up_to(limit);
+  const auto measure = [&](int first, int end) {
+    const auto near = in_blocks(samples, target.block_samples, first, end);
+    bracket.ceiling =
+        lesser(bracket.ceiling, squared_frechet(probe, near, options_, bracket, scratch, pulse));
+  };
+  // Where the probe could fit into the nearest block, its distance to that rules out most others.
+  if (probe.count <= target.block_samples) {
+    const int nearest = std::ranges::min(std::views::iota(0, blocks), {}, gap);
+    if (gap(nearest) < bracket.ceiling) measure(nearest, nearest + 1);
+  }
+  for (int first = 0, end = 0; first < blocks; first = ++end) {
+    while (end < blocks && gap(end) < bracket.ceiling) ++end;
+    if (first < end) measure(first, end);
+  }
+  return bracket.ceiling;
+}
+
+template class LongTargets<kPlane>;
+template class LongTargets<kSphere>;
+
+}  // namespace vs

@@ -1,0 +1,44 @@
+// With `partial => 'any'`, a probe couples with a short run of a long row, yet measuring the pair reads all
+// of the row. Its box holds most probes too, so no bound spares it. Here it is read only near the probe.
+#pragma once
+
+#include <cstdint>
+
+#include "core/buffer.h"
+#include "core/call.h"
+#include "core/curves/curve_job.h"
+#include "core/curves/samples.h"
+
+namespace vs {
+
+// The long rows of side b, with a box around each block of their samples. Threads may share one.
+template <int kAxes>
+class LongTargets {
+ public:
+  // Holds none under other options.
+  LongTargets(const Curves& b, const CurveOptions& options, const Call& call);
+
+  [[nodiscard]] bool holds(uint32_t row) const {
+    return !targets_.empty() && b_.sample_count(row) >= kFewestSamples;
+  }
+
+  // As PairMeasure::squared_distance(), to a row that this holds. `scratch` is the thread's own.
+  double squared_distance(const Samples<double, kAxes>& probe, uint32_t row, double limit,
+                          Buffer<double>& scratch, Pulse& pulse) const;
+
+ private:
+  static constexpr uint64_t kFewestSamples = 1024;
+
+  struct Target {
+    uint32_t row;
+    int block_samples;
+    uint64_t first_box;
+  };
+
+  const Curves b_;
+  const CurveOptions options_;
+  Buffer<Target> targets_;  // by row
+  Buffer<Box<double, kAxes>> boxes_;
+};
+
+}  // namespace vs

@@ -1,0 +1,101 @@
+// The search down an outline's tree. Included once for each target.
+#if defined(VS_CPU_NEAREST_SEGMENT_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef VS_CPU_NEAREST_SEGMENT_INL_H
+#undef VS_CPU_NEAREST_SEGMENT_INL_H
+#else
+#define VS_CPU_NEAREST_SEGMENT_INL_H
+#endif
+
+#include <array>
+#include <bit>
+
+#include "core/call.h"
+#include "cpu/curves/outline.h"
+#include "cpu/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace vs::HWY_NAMESPACE {
+
+struct NearestSegment {
+  double squared_distance = kInfinity<double>;
+  int index = 0;
+};
+
+template <int kAxes>
+class SegmentSearch {
+ public:
+  SegmentSearch(const Outline<kAxes>& outline, Pulse& pulse) : outline_(outline), pulse_(pulse) {
+    levels_[0] = outline.nodes;
+    for (int count = runs_for(runs_for(outline.segment_count)); count > 1; count = runs_for(count)) {
+      levels_[top_ + 1] = levels_[top_] + count;
+      ++top_;
+    }
+  }
+
+  // The nearest segment, or the first one met whose squared distance is at most `near_enough`.
+  NearestSegment find(Point<double, kAxes> p, double near_enough) {
+    p_ = p;
+    near_enough_ = near_enough;
+    best_ = {};
+    visit_node(top_, 0);
+    return best_;
+  }
+
+ private:
+  static constexpr int kMaxLevels = 9;  // 8^10 segments, which is more than kMaxSamples
+
+  // One bit for each.
+  static unsigned at_most(const Run& values, double limit) {
+    unsigned bits = 0;
+    for (int k = 0; k < kRunLength; k += kLanes) bits |= lane_bits(load(&values[k]) <= splat(limit)) << k;
+    return bits;
+  }
+
+  // The nearest child goes first, so that its result rules out most of the others.
+  void visit_node(int level, int node) {
+    pulse_.spend(uint64_t{4} * kRunLength);
+    const BoxRun<kAxes>& boxes = levels_[level][node];
+    const Point<Vector, kAxes> p = splat(p_);
+    Run bounds;
+    Vector least = splat(kInfinity<double>);
+    for (int k = 0; k < kRunLength; k += kLanes) {
+      const Vector bound = squared_distance(p, Box<Vector, kAxes>{load(boxes.low, k), load(boxes.high, k)});
+      store(bound, &bounds[k]);
+      least = lesser(least, bound);
+    }
+    const int first = std::countr_zero(at_most(bounds, least_lane(least)));
+    visit_child(level, node * kRunLength + first);
+
+    unsigned rest = at_most(bounds, best_.squared_distance) & ~(1U << first);
+    for (; rest != 0 && best_.squared_distance > near_enough_; rest &= rest - 1) {
+      const int k = std::countr_zero(rest);
+      if (bounds[k] < best_.squared_distance) visit_child(level, node * kRunLength + k);
+    }
+  }
+
+  void visit_child(int level, int child) {
+    if (level > 0) return visit_node(level - 1, child);
+    const SegmentRun<kAxes>& run = outline_.runs[child];
+    const Point<Vector, kAxes> p = splat(p_);
+    for (int k = 0; k < kRunLength; k += kLanes) {
+      const Vector distances =
+          squared_distance(p, Segment<Vector, kAxes>{load(run.from, k), load(run.to, k)});
+      if (!any(distances < splat(best_.squared_distance))) continue;
+      const double least = least_lane(distances);
+      best_ = {least, child * kRunLength + k + lane_with(distances, least)};
+    }
+  }
+
+  const Outline<kAxes>& outline_;
+  Pulse& pulse_;
+  std::array<const BoxRun<kAxes>*, kMaxLevels> levels_{};
+  int top_ = 0;
+  Point<double, kAxes> p_{};
+  double near_enough_ = 0;
+  NearestSegment best_;
+};
+
+}  // namespace vs::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,89 @@
+#include "cpu/curves/pair_measure.h"
+
+#include <algorithm>
+
+#include "core/parallel.h"
+#include "cpu/curves/frechet.h"
+#include "cpu/curves/hausdorff.h"
+
+namespace vs {
+namespace {
+
+bool needs_outlines(const CurveOptions& options, SideName name) {
+  return options.measure == Measure::kHausdorff && (name == SideName::kB || !options.directed);
+}
+
+size_t scratch_bytes(const CurveOptions& options, const CurveSide& a, const CurveSide& b) {
+  if (options.measure == Measure::kFrechet) return (b.curves().longest() + Curves::kPadding) * sizeof(double);
+  const auto unprepared = [&](const CurveSide& side, SideName name) {
+    return needs_outlines(options, name) && !side.has_outlines() ? side.curves().longest() : 0;
+  };
+  const uint64_t samples = std::max(unprepared(a, SideName::kA), unprepared(b, SideName::kB));
+  return with_axes(b.curves().axes(), [&](auto axes) { return Outlines<axes>::bytes_for(samples); });
+}
+
+}  // namespace
+
+void CurveSide::prepare(const CurveOptions& options, SideName name, const Call& call) {
+  if (!needs_outlines(options, name)) return;
+  with_axes(curves_.axes(), [&](auto axes) {
+    auto& outlines = std::get<Outlines<axes>>(outlines_);
+    outlines.lay_out(curves_, {0, curves_.size()}, options.vertices_only);
+    parallel_for(call, curves_.size(), 16, [&](Range range, int /*worker*/, Pulse& pulse) {
+      for (uint64_t curve = range.begin; curve < range.end; ++curve) outlines.build(curve, pulse);
+    });
+  });
+  has_outlines_ = true;
+}
+
+void CurveSide::prepare(const CurveOptions& options, SideName name, Pulse& pulse) {
+  if (has_outlines_ || !needs_outlines(options, name)) return;
+  with_axes(curves_.axes(), [&](auto axes) {
+    auto& outlines = std::get<Outlines<axes>>(outlines_);
+    outlines.lay_out(curves_, {0, curves_.size()}, options.vertices_only);
+    for (uint64_t curve = 0; curve < curves_.size(); ++curve) outlines.build(curve, pulse);
+  });
+  has_outlines_ = true;
+}
+
+void CurveSide::reset(const Curves& curves) {
+  curves_ = curves;
+  has_outlines_ = false;
+}
+
+PairMeasure::PairMeasure(const CurveOptions& options, Budget& budget)
+    : options_(options), row_(budget), outline_(budget, budget) {}
+
+int PairMeasure::affordable_threads(const CurveOptions& options, const CurveSide& a, const CurveSide& b,
+                                    const Call& call) {
+  // Buffers grow by half, so allow for twice.
+  const uint64_t affordable = call.memory.available() / (2 * scratch_bytes(options, a, b));
+  return static_cast<int>(std::clamp<uint64_t>(affordable, 1, call.threads));
+}
+
+double PairMeasure::measure(SideCurve a, SideCurve b, Bracket bracket, Pulse& pulse) {
+  pulse.spend(32);
+  return with_axes(b.side.curves().axes(), [&](auto axes) { return measure_in<axes>(a, b, bracket, pulse); });
+}
+
+template <int kAxes>
+double PairMeasure::measure_in(SideCurve a, SideCurve b, Bracket bracket, Pulse& pulse) {
+  const auto p = a.samples<kAxes>();
+  const auto q = b.samples<kAxes>();
+  if (options_.measure == Measure::kFrechet) return squared_frechet(p, q, options_, bracket, row_, pulse);
+  bracket.floor = squared_directed_hausdorff(p, outline_of<kAxes>(b, pulse), bracket, pulse);
+  if (options_.directed || bracket.floor >= bracket.ceiling) return bracket.floor;
+  return squared_directed_hausdorff(q, outline_of<kAxes>(a, pulse), bracket, pulse);
+}
+
+// Good until the next call.
+template <int kAxes>
+const Outline<kAxes>& PairMeasure::outline_of(SideCurve curve, Pulse& pulse) {
+  if (curve.side.has_outlines()) return curve.side.outlines<kAxes>()[curve.index];
+  auto& own = std::get<Outlines<kAxes>>(outline_);
+  own.lay_out(curve.side.curves(), {curve.index, curve.index + 1}, options_.vertices_only);
+  own.build(curve.index, pulse);
+  return own[curve.index];
+}
+
+}  // namespace vs

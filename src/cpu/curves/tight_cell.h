@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/budget.h"
+#include "core/call.h"
+#include "core/curves/coupling.h"
+#include "core/curves/samples.h"
+
+namespace vs {
+
+// A cell of a best Fréchet coupling that is as far apart as the curves are, given that squared distance.
+template <int kAxes>
+Cell find_tight_cell(const Samples<double, kAxes>& p, const Samples<double, kAxes>& q,
+                     const CurveOptions& options, double squared, Budget& budget, Pulse& pulse);
+
+}  // namespace vs

@@ -1,0 +1,173 @@
+// Every probe is compared with every row of its stretch. A thread takes many probes at once, so that each
+// block of rows is fetched into the cache once for all of them.
+#include "cpu/hamming/hamming_search.h"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <vector>
+
+#include "core/hamming/descriptor_order.h"
+#include "core/ranking.h"
+#include "cpu/hamming/hamming_scan.h"
+
+namespace vs {
+namespace {
+
+constexpr uint64_t tiles_for(uint64_t rows) { return (rows + kTileRows - 1) / kTileRows; }
+
+class HammingSearch final : public JoinSearch {
+ public:
+  HammingSearch(const Descriptors& b, const JoinJob& job, const Call& call)
+      : rules_(job.rules), call_(call), order_(job, call), storage_(call.memory) {
+    const size_t tile_words = kTileRows * b.words_each;
+    const size_t size = tiles_for(b.size()) * tile_words;
+    storage_.resize(size + kTileAlignment / sizeof(uint64_t));
+    void* start = storage_.data();
+    size_t room = storage_.size() * sizeof(uint64_t);
+    auto* const words =
+        static_cast<uint64_t*>(std::align(kTileAlignment, size * sizeof(uint64_t), start, room));
+    tiles_ = {words, b.words_each};
+
+    std::fill_n(words + size - tile_words, tile_words, 0);
+    constexpr uint64_t kGrain = 1 << 14;
+    parallel_for(call, b.size(), kGrain, [&](Range rows, int /*worker*/, Pulse& pulse) {
+      for (uint64_t row = rows.begin; row < rows.end; ++row) {
+        const uint32_t position = order_.positions()[row];
+        uint64_t* const lane = words + position / kTileRows * tile_words + position % kTileRows;
+        for (uint32_t word = 0; word < b.words_each; ++word) lane[word * kTileRows] = b.at(row)[word];
+        pulse.spend(uint64_t{4} * b.words_each);
+      }
+    });
+  }
+
+  [[nodiscard]] std::unique_ptr<Finder> make_finder() const override {
+    return std::make_unique<BlockFinder>(*this);
+  }
+
+  [[nodiscard]] uint64_t probes_at_once(const Probes& probes) const override {
+    constexpr uint64_t kMost = 128;
+    return std::clamp<uint64_t>(size_of(probes.a) / call_.threads / 2, 1, kMost);
+  }
+
+ private:
+  class BlockFinder final : public Finder {
+   public:
+    explicit BlockFinder(const HammingSearch& search) : search_(search) {}
+
+    void find(const Probes& probes, Range range, Buffer<Match>& out, Pulse& pulse) override {
+      begin(probes, range);
+      for (auto first = by_group_.begin(); first != by_group_.end();) {
+        const auto end =
+            std::find_if(first, by_group_.end(), [&](uint32_t i) { return group(i) != group(*first); });
+        compare({first, end}, search_.order_.stretch_of(probes, range.begin + *first), probes.k, pulse);
+        first = end;
+      }
+      for (Seeker& seeker : seekers_) seeker.ranking.finish(out, pulse);
+    }
+
+    [[nodiscard]] uint64_t left_undone() const override { return by_group_.size() - seekers_.size(); }
+
+   private:
+    struct Seeker {
+      const uint64_t* words;
+      Ranking ranking;
+      uint64_t held = 0;
+    };
+
+    void begin(const Probes& probes, Range range) {
+      constexpr uint64_t kMostHeld = 1 << 16;
+      const Call& call = search_.call_;
+      seekers_.clear();
+      for (uint64_t probe = range.begin; probe < range.end; ++probe) {
+        seekers_.push_back({std::get<Descriptors>(probes.a).at(probe), Ranking(call.memory)});
+        seekers_.back().ranking.begin(search_.rules_, probes, probe);
+      }
+      held_ = 0;
+      most_held_ = std::min<uint64_t>(kMostHeld, call.memory.available() / sizeof(Match) / 16 / call.threads);
+      const bool is_within = search_.rules_.grouping == Grouping::kWithin;
+      groups_ = is_within ? probes.groups.subspan(range.begin) : std::span<const uint32_t>();
+      by_group_.resize(range.size());
+      std::iota(by_group_.begin(), by_group_.end(), 0);
+      if (is_within) {
+        std::sort(by_group_.begin(), by_group_.end(),
+                  [&](uint32_t i, uint32_t j) { return group(i) < group(j); });
+      }
+    }
+
+    [[nodiscard]] uint32_t group(uint32_t seeker) const { return groups_.empty() ? 0 : groups_[seeker]; }
+
+    void compare(std::span<const uint32_t> chosen, Range stretch, uint64_t k, Pulse& pulse) {
+      constexpr uint64_t kBlockWords = 2048;  // half of a small first-level cache
+      const uint32_t words = search_.tiles_.words_each;
+      const uint64_t block_rows = tiles_for(kBlockWords / words) * kTileRows;
+      while (stretch.size() > 0) {
+        const Range block{stretch.begin,
+                          std::min(stretch.end, (stretch.begin / block_rows + 1) * block_rows)};
+        for (const uint32_t i : chosen) {
+          if (i >= seekers_.size()) continue;
+          const uint64_t offers = offer_rows(seekers_[i], block);
+          hold(seekers_[i], std::min(offers, k - seekers_[i].held));
+          pulse.spend(16 + block.size() * words / 8 + 16 * offers);
+        }
+        stretch.begin = block.end;
+      }
+    }
+
+    // Returns the number of rows that were near enough to offer.
+    uint64_t offer_rows(Seeker& seeker, Range rows) {
+      Ranking& ranking = seeker.ranking;
+      const std::span<const RowKey> keys = search_.order_.keys();
+      uint64_t offers = 0;
+      for (Range left{rows.begin / kTileRows, tiles_for(rows.end)}; left.size() > 0;
+           left.begin = near_.index + 1) {
+        // Places only rise, so once k rows are kept no later one wins a tie.
+        const auto reach = static_cast<int64_t>(std::min<double>(ranking.reach(), kMaxDescriptorBits));
+        const int64_t limit = ranking.last_place() < keys.size() ? reach : reach + 1;
+        find_near_tile(search_.tiles_, left, seeker.words, limit, near_);
+        if (near_.near_rows == 0) break;
+        for (uint32_t lanes = near_.near_rows; lanes != 0; lanes &= lanes - 1) {
+          const int lane = std::countr_zero(lanes);
+          const uint64_t position = near_.index * kTileRows + lane;
+          if (position < rows.begin || position >= rows.end || !keys[position].passes(ranking.filter()))
+            continue;
+          ranking.offer(static_cast<double>(near_.distances[lane]), keys[position].place);
+          ++offers;
+        }
+      }
+      return offers;
+    }
+
+    // How many matches a probe has shows only on the way. Where they are many, the last probes have to wait.
+    void hold(Seeker& seeker, uint64_t matches) {
+      seeker.held += matches;
+      held_ += matches;
+      while (held_ > most_held_ && seekers_.size() > 1) {
+        held_ -= seekers_.back().held;
+        seekers_.pop_back();
+      }
+    }
+
+    const HammingSearch& search_;
+    std::vector<Seeker> seekers_;
+    std::vector<uint32_t> by_group_;
+    std::span<const uint32_t> groups_;  // of the seekers, if that decides their stretch
+    uint64_t held_ = 0;
+    uint64_t most_held_ = 0;
+    NearTile near_{};
+  };
+
+  const JoinRules rules_;
+  const Call call_;
+  const DescriptorOrder order_;
+  Buffer<uint64_t> storage_;
+  DescriptorTiles tiles_{};
+};
+
+}  // namespace
+
+std::unique_ptr<JoinSearch> make_search(const Descriptors& b, const JoinJob& job, const Call& call) {
+  return std::make_unique<HammingSearch>(b, job, call);
+}
+
+}  // namespace vs

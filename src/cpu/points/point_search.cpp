@@ -1,0 +1,146 @@
+#include "cpu/points/point_search.h"
+
+#include "core/ranking.h"
+#include "cpu/points/point_index.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/points/point_search.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/points/point_lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace vs::HWY_NAMESPACE {
+namespace {
+
+template <int kAxes>
+HWY_NOINLINE void rank_in(const PointTree& tree, const double* point, const Neighborhood& wanted,
+                          bool wants_all, Ranking& ranking, Pulse& pulse) {
+  const Ruler<kAxes> ruler(tree, point);
+  PulseMeter meter{pulse};
+  NeighborSearch search(ruler, wanted, meter);
+  if (wants_all) {
+    search.for_each(
+        [&](uint32_t position, double distance) { ranking.offer(distance, tree.places[position]); });
+  } else {
+    search.rank(ranking);
+  }
+}
+
+void rank_neighbors(const PointTree& tree, const double* point, const Neighborhood& wanted, bool wants_all,
+                    Ranking& ranking, Pulse& pulse) {
+  with_axes(tree.space, [&](auto axes) { rank_in<axes()>(tree, point, wanted, wants_all, ranking, pulse); });
+}
+
+template <int kAxes>
+HWY_NOINLINE int64_t count_in(const PointTree& tree, const CountJob& job, double limit, uint32_t row,
+                              Pulse& pulse) {
+  const Ruler<kAxes> ruler(tree, &job.points.coordinates[size_t{row} * job.points.dimensions]);
+  PulseMeter meter{pulse};
+  return weight_of_others(ruler, job.weights.empty() ? 1 : job.weights[row], {limit, job.exclude_coincident},
+                          meter);
+}
+
+int64_t count_neighbors(const PointTree& tree, const CountJob& job, double limit, uint32_t row,
+                        Pulse& pulse) {
+  return with_axes(tree.space, [&](auto axes) { return count_in<axes()>(tree, job, limit, row, pulse); });
+}
+
+}  // namespace
+}  // namespace vs::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace vs {
+
+HWY_EXPORT(rank_neighbors);
+HWY_EXPORT(count_neighbors);
+
+namespace {
+
+class PointSearch final : public JoinSearch {
+ public:
+  PointSearch(const Points& b, const JoinJob& job, const Call& call)
+      : index_({std::get<Space>(job.measure), b, call}, rows_of(job), call),
+        rules_(job.rules),
+        limit_(index_.tree().space.limit_of(job.rules.max_distance)),
+        memory_(call.memory) {}
+
+  [[nodiscard]] std::unique_ptr<Finder> make_finder() const override {
+    return std::make_unique<PointFinder>(*this);
+  }
+
+ private:
+  class alignas(64) PointFinder final : public Finder {
+   public:
+    explicit PointFinder(const PointSearch& search) : search_(search), ranking_(search.memory_) {}
+
+    void find(const Probes& probes, Range range, Buffer<Match>& out, Pulse& pulse) override {
+      const PointTree& tree = search_.index_.tree();
+      const auto& a = std::get<Points>(probes.a);
+      for (uint64_t probe = range.begin; probe < range.end; ++probe) {
+        ranking_.begin(search_.rules_, probes, probe);
+        const Neighborhood wanted{search_.limit_, search_.rules_.exclude_coincident, ranking_.filter()};
+        HWY_DYNAMIC_DISPATCH(rank_neighbors)
+        (tree, &a.coordinates[probe * a.dimensions], wanted, probes.k >= tree.size, ranking_, pulse);
+        ranking_.finish(out, pulse);
+      }
+    }
+
+   private:
+    const PointSearch& search_;
+    Ranking ranking_;
+  };
+
+  PointIndex index_;
+  JoinRules rules_;
+  double limit_;
+  Budget& memory_;
+};
+
+class CpuCountRun final : public CountRun {
+ public:
+  CpuCountRun(const CountJob& job, const Call& call)
+      : job_(job),
+        call_(call),
+        index_({job.space, job.points, call}, rows_of(job), call),
+        limit_(index_.tree().space.limit_of(job.max_distance)) {}
+
+  // In the tree's order, each search finds in the cache what the last one read. That pays unless the rows are
+  // too few to be picked out of all.
+  void measure(uint64_t first, std::span<int64_t> counts) override {
+    constexpr uint64_t kGrain = 512;
+    constexpr uint64_t kSparsest = 64;
+    const PointTree& tree = index_.tree();
+    const bool in_tree_order = counts.size() >= tree.size / kSparsest;
+    parallel_for(call_, in_tree_order ? tree.size : counts.size(), kGrain,
+                 [&](Range range, int /*worker*/, Pulse& pulse) {
+                   pulse.spend(range.size());
+                   for (uint64_t i = range.begin; i < range.end; ++i) {
+                     const uint64_t row = in_tree_order ? tree.places[i] : first + i;
+                     if (row - first >= counts.size()) continue;
+                     counts[row - first] =
+                         HWY_DYNAMIC_DISPATCH(count_neighbors)(tree, job_, limit_, row, pulse);
+                   }
+                 });
+  }
+
+ private:
+  CountJob job_;
+  Call call_;
+  PointIndex index_;
+  double limit_;
+};
+
+}  // namespace
+
+std::unique_ptr<JoinSearch> make_search(const Points& b, const JoinJob& job, const Call& call) {
+  return std::make_unique<PointSearch>(b, job, call);
+}
+
+std::unique_ptr<CountRun> open_count_run(const CountJob& job, const Call& call) {
+  return std::make_unique<CpuCountRun>(job, call);
+}
+
+}  // namespace vs
+#endif

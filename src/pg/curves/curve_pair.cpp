@@ -1,0 +1,140 @@
+#include "pg/curves/curve_pair.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "pg/detoasted.h"
+#include "pg/owned_by_context.h"
+#include "pg/srid_check.h"
+
+namespace vs::pg {
+namespace {
+
+// Of vibespatial.work_mem, what may stay between rows.
+constexpr size_t kKeptShare = 16;
+
+// As it was passed, so that a value on disk is known without fetching it. Nothing for a pointer into memory.
+std::span<const std::byte> identity_of(Datum value) {
+  const auto* const stored = reinterpret_cast<const varlena*>(DatumGetPointer(value));
+  if (VARATT_IS_EXTERNAL(stored) && !VARATT_IS_EXTERNAL_ONDISK(stored)) return {};
+  return {reinterpret_cast<const std::byte*>(stored), VARSIZE_ANY(stored)};
+}
+
+// One argument of one call.
+class Operand {
+ public:
+  Operand(Datum datum, KeptCurve& kept, SideName name) : datum_(datum), kept_(kept), name_(name) {
+    if (const std::optional<int32_t> srid = kept.recognise(datum)) {
+      srid_ = *srid;
+    } else {
+      value_.emplace(datum);
+      named([&] { srid_ = geometry_.emplace(value_->bytes()).srid(); });
+    }
+  }
+
+  [[nodiscard]] int32_t srid() const { return srid_; }
+  [[nodiscard]] bool is_empty() const {
+    return geometry_ && named([&] { return geometry_->is_empty(); });
+  }
+  void check(SridCheck& srids) const {
+    named([&] { srids.check(srid_); });
+  }
+
+  void gather(const CurveOptions& options, uint64_t steps, size_t key_bytes, Pulse& pulse) {
+    if (!geometry_) return kept_.side().prepare(options, name_, pulse);
+    named([&] { kept_.gather(datum_, *geometry_, steps, key_bytes, pulse); });
+  }
+
+ private:
+  template <class Step>
+  std::invoke_result_t<Step> named(Step step) const {
+    try {
+      return step();
+    } catch (const BadValue& fault) {
+      throw fault.about(name_ == SideName::kA ? "The first geometry" : "The second geometry");
+    }
+  }
+
+  Datum datum_;
+  KeptCurve& kept_;
+  SideName name_;
+  int32_t srid_ = 0;
+  std::optional<Detoasted> value_;
+  std::optional<SerializedGeometry> geometry_;  // none for a repeat
+};
+
+std::optional<KeptPair>& slot_of(FmgrInfo& function) {
+  using Slot = std::optional<KeptPair>;
+  if (function.fn_extra == nullptr)
+    function.fn_extra = &give_to_context(function.fn_mcxt, std::make_unique<Slot>());
+  return *static_cast<Slot*>(function.fn_extra);
+}
+
+}  // namespace
+
+std::optional<int32_t> KeptCurve::recognise(Datum value) const {
+  const std::span<const std::byte> identity = identity_of(value);
+  if (key_.empty() || key_.size() != identity.size()) return std::nullopt;
+  return std::memcmp(key_.data(), identity.data(), key_.size()) == 0 ? std::optional(srid_) : std::nullopt;
+}
+
+void KeptCurve::gather(Datum value, const SerializedGeometry& geometry, uint64_t steps, size_t key_bytes,
+                       Pulse& pulse) {
+  key_.clear();
+  batch_.reset(steps);
+  batch_.add(geometry, pulse);
+  side_.reset(batch_.view());
+  srid_ = geometry.srid();
+  const std::span<const std::byte> identity = identity_of(value);
+  if (identity.size() > key_bytes) return;
+  key_.resize(identity.size());
+  std::copy(identity.begin(), identity.end(), key_.begin());
+}
+
+KeptPair::KeptPair(const CurveRequest& request) : request_(request), memory_(allowance_among(1).bytes) {}
+
+bool KeptPair::serves(const CurveRequest& request) const {
+  return request == request_ && memory_.limit() == allowance_among(1).bytes;
+}
+
+bool KeptPair::is_worth_keeping() const {
+  return memory_.limit() - memory_.available() <= memory_.limit() / kKeptShare;
+}
+
+// As in PostGIS, an empty geometry ends the call before the other one or `densify` is looked at.
+bool KeptPair::gather(const Arguments& args, Pulse& pulse) {
+  Operand first(args.datum(0), a_, SideName::kA);
+  Operand second(args.datum(1), b_, SideName::kB);
+  SridCheck srids(args.function(), "the first has");
+  first.check(srids);
+  second.check(srids);
+  if (first.is_empty() || second.is_empty()) return false;
+
+  srid_ = first.srid();
+  if (const double radius = radius_for(request_.axes, srid_); radius != options_.radius) {
+    options_.radius = radius;
+    max_distance_.reset();
+  }
+  const uint64_t steps = steps_for(request_.densify, options_.measure);
+  const size_t key_bytes = memory_.limit() / kKeptShare / 4;
+  first.gather(options_, steps, key_bytes, pulse);
+  second.gather(options_, steps, key_bytes, pulse);
+  return true;
+}
+
+double KeptPair::squared_limit(double max_distance) {
+  if (std::exchange(max_distance_, max_distance) != max_distance)
+    squared_limit_ = ruler().squared_limit(max_distance);
+  return squared_limit_;
+}
+
+CurvePair::CurvePair(const Arguments& args, const CurveRequest& request)
+    : kept_(slot_of(*args.info()->flinfo)) {
+  if (!kept_ || !kept_->serves(request)) kept_.emplace(request);
+}
+
+CurvePair::~CurvePair() {
+  if (!kept_->is_worth_keeping()) kept_.reset();
+}
+
+}  // namespace vs::pg

@@ -1,0 +1,83 @@
+// The two curves of a scalar call.
+#pragma once
+
+#include <optional>
+
+#include "core/curves/ruler.h"
+#include "cpu/curves/curve_batch.h"
+#include "cpu/curves/pair_measure.h"
+#include "pg/curves/curve_options.h"
+#include "pg/sql_call.h"
+
+namespace vs::pg {
+
+// One argument, which is not gathered again while the same value keeps coming.
+class KeptCurve {
+ public:
+  KeptCurve(Budget& budget, int axes) : key_(budget), batch_(budget, 1, axes), side_(batch_.view(), budget) {}
+
+  // The SRID, if this is the value that was gathered last.
+  [[nodiscard]] std::optional<int32_t> recognise(Datum value) const;
+
+  // Keeps nothing if it throws, or if the value is larger than `key_bytes`.
+  void gather(Datum value, const SerializedGeometry& geometry, uint64_t steps, size_t key_bytes,
+              Pulse& pulse);
+
+  CurveSide& side() { return side_; }
+
+ private:
+  Buffer<std::byte> key_;
+  int32_t srid_ = 0;
+  CurveBatch batch_;
+  CurveSide side_;
+};
+
+// What one place in a query keeps from row to row, so that a row allocates nothing.
+class KeptPair {
+ public:
+  explicit KeptPair(const CurveRequest& request);
+
+  // Whether the request and the settings are still those that it was made for.
+  [[nodiscard]] bool serves(const CurveRequest& request) const;
+  [[nodiscard]] bool is_worth_keeping() const;
+
+  // Takes the first two arguments, unless one is EMPTY.
+  bool gather(const Arguments& args, Pulse& pulse);
+
+  SideCurve a() { return {a_.side(), 0}; }
+  SideCurve b() { return {b_.side(), 0}; }
+  [[nodiscard]] int32_t srid() const { return srid_; }
+  [[nodiscard]] const CurveOptions& options() const { return options_; }
+  Budget& memory() { return memory_; }
+  PairMeasure& measure() { return measure_; }
+
+  [[nodiscard]] Ruler ruler() const { return {options_.radius}; }
+  double squared_limit(double max_distance);
+
+ private:
+  const CurveRequest request_;
+  Budget memory_;
+  KeptCurve a_{memory_, request_.axes};
+  KeptCurve b_{memory_, request_.axes};
+  PairMeasure measure_{request_.options, memory_};
+  CurveOptions options_ = request_.options;
+  int32_t srid_ = 0;
+  std::optional<double> max_distance_;
+  double squared_limit_ = 0;
+};
+
+// The KeptPair of the call's place in its query, for the length of one call.
+class CurvePair {
+ public:
+  CurvePair(const Arguments& args, const CurveRequest& request);
+  CurvePair(const CurvePair&) = delete;
+  CurvePair& operator=(const CurvePair&) = delete;
+  ~CurvePair();
+
+  KeptPair* operator->() { return &*kept_; }
+
+ private:
+  std::optional<KeptPair>& kept_;
+};
+
+}  // namespace vs::pg

@@ -1,0 +1,61 @@
+#include "pg/curves/search_box.h"
+
+#include "core/coordinate.h"
+#include "core/curves/curve_sketches.h"
+#include "core/serialize.h"
+#include "cpu/curves/curve_batch.h"
+#include "pg/curves/curve_options.h"
+#include "pg/detoasted.h"
+#include "pg/sql_call.h"
+
+namespace vs::pg {
+namespace {
+
+constexpr double kBeyondAll = 4 * kMaxCoordinate;
+
+// The margin is for the rounding of distances, of densified samples and of stroked arcs, and for underflow.
+template <int kAxes>
+Box<double, kSphere> box_around(const Curves& curve, double distance, Pulse& pulse) {
+  const Sketch<kAxes> sketch = sketch_probe<kAxes>(curve, 0, {}, pulse);
+  Box<double, kSphere> box{};
+  for (int axis = 0; axis < kAxes; ++axis) {
+    box.low[axis] = sketch.box.low[axis];
+    box.high[axis] = sketch.box.high[axis];
+  }
+  return widened(box, distance + sketch.bulge + 0x1p-30 * (distance + magnitude(box)) + 1e-150);
+}
+
+}  // namespace
+
+std::optional<Box<double, kSphere>> search_box(Datum geometry, int axes, double distance) {
+  const Box<double, kSphere> everything = widened<kSphere>({}, axes == kSphere ? 2 : kBeyondAll);
+  if (!(distance >= 0 && distance < kBeyondAll)) return everything;
+  const Detoasted value(geometry);
+  SqlCall sql("_vs_search_box");
+  CurveBatch curve(sql.memory(), 1, axes);
+  try {
+    const SerializedGeometry stored(value.bytes());
+    curve.add(stored, sql.pulse());
+    if (curve.view().total_samples() == 0) return std::nullopt;
+    if (axes == kPlane) return box_around<kPlane>(curve.view(), distance, sql.pulse());
+    // A chord is shorter than its arc, and no longer than the diameter.
+    return box_around<kSphere>(curve.view(), std::min(distance / radius_for(axes, stored.srid()), 2.0),
+                               sql.pulse());
+  } catch (const BadValue&) {
+    return everything;
+  }
+}
+
+// The diagonal has the same box, and is the shortest geometry that does.
+VS_FUNCTION(vs_search_box, "_vs_search_box") {
+  const auto box = search_box(args.datum(0), kPlane, args.float8(1, "max_distance"));
+  if (!box) return args.null_result();
+  return new_varlena(serialize_line({{box->low.x, box->low.y}, {box->high.x, box->high.y}}, 0, false));
+}
+
+VS_FUNCTION(vs_search_box_geography, "_vs_search_box") {
+  const auto box = search_box(args.datum(0), kSphere, args.float8(1, "max_distance"));
+  return box ? new_varlena(serialize_geodetic_box(*box)) : args.null_result();
+}
+
+}  // namespace vs::pg

@@ -1,0 +1,132 @@
+// Curves within a distance of each other have centres that are as near, and the statistics say how many do.
+// They know nothing of shapes, so a fixed share of those counts as alike.
+#include "pg/curves/within_estimate.h"
+
+#include <algorithm>
+
+#include "pg/curves/density.h"
+#include "pg/curves/search_box.h"
+#include "pg/detoasted.h"
+#include "pg/sql_call.h"
+#include "pg/types.h"
+
+extern "C" {
+#include <access/htup_details.h>
+#include <catalog/pg_statistic.h>
+#include <catalog/pg_type.h>
+#include <nodes/nodeFuncs.h>
+#include <nodes/pathnodes.h>
+#include <optimizer/optimizer.h>
+#include <utils/lsyscache.h>
+#include <utils/selfuncs.h>
+}
+
+namespace vs::pg {
+namespace {
+
+constexpr double kShareWithoutStatistics = 1e-4;
+constexpr double kShareAlike = 0.2;
+constexpr int kWidestPoint = 48;  // bytes, with Z and M
+
+// What the planner knows of one of the two geometries.
+struct Operand {
+  const Const* constant = nullptr;
+  const RelOptInfo* relation = nullptr;
+  bool is_points = false;
+  std::optional<Density> density;
+
+  [[nodiscard]] double rows() const { return relation != nullptr ? std::max(relation->tuples, 1.0) : 1; }
+};
+
+const Const* constant_argument(const SupportRequestSelectivity& request, int i) {
+  const Node* value = call_server(
+      [&] { return estimate_expression_value(request.root, static_cast<Node*>(list_nth(request.args, i))); });
+  return IsA(value, Const) ? reinterpret_cast<const Const*>(value) : nullptr;
+}
+
+Operand examine(const SupportRequestSelectivity& request, int i, int axes, Budget& memory) {
+  Operand operand;
+  operand.constant = constant_argument(request, i);
+  if (operand.constant != nullptr) return operand;
+  AttStatsSlot slot{};
+  call_server([&] {
+    VariableStatData variable;
+    examine_variable(request.root, static_cast<Node*>(list_nth(request.args, i)), 0, &variable);
+    operand.relation = variable.rel;
+    if (HeapTupleIsValid(variable.statsTuple)) {
+      operand.is_points =
+          reinterpret_cast<Form_pg_statistic>(GETSTRUCT(variable.statsTuple))->stawidth <= kWidestPoint;
+      get_attstatsslot(&slot, variable.statsTuple, Density::statistic_kind(axes), InvalidOid,
+                       ATTSTATSSLOT_NUMBERS);
+    }
+    ReleaseVariableStats(variable);
+  });
+  operand.density = Density::read({slot.numbers, static_cast<size_t>(slot.nnumbers)}, axes, memory);
+  call_server([&] { free_attstatsslot(&slot); });
+  return operand;
+}
+
+// By `directed`, or by `partial`. An option that is not constant counts as its default.
+bool is_one_sided(const SupportRequestSelectivity& request) {
+  const bool is_frechet = exprType(static_cast<Node*>(llast(request.args))) == TEXTOID;
+  const Const* option = constant_argument(request, is_frechet ? 5 : 4);
+  if (option == nullptr || option->constisnull) return false;
+  if (!is_frechet) return DatumGetBool(option->constvalue);
+  const Detoasted word(option->constvalue);
+  return pg_strncasecmp(std::string(word.text()).c_str(), "none", sizeof "none") != 0;
+}
+
+// Of a column's rows. A one-sided match may lie anywhere along the constant; another has its centre.
+double share_near_constant(const Density& column, const Const& geometry, double distance, bool is_one_sided) {
+  if (geometry.constisnull) return 0;
+  const auto around = search_box(geometry.constvalue, column.axes(), distance);
+  if (!around) return 0;
+  const Box<double> box = column.flattened(*around);
+  const Point<double> size{box.high.x - box.low.x, box.high.y - box.low.y};
+  const double width = std::min({2 * column.in_coordinates(distance), size.x, size.y});
+  const double length = is_one_sided ? size.x + size.y - width : width;
+  return width == 0 ? 0 : column.share_in(box) * std::min(width / size.x * length / size.y, 1.0);
+}
+
+double share_of_pairs(const SupportRequestSelectivity& request, const Operand& first, const Operand& second) {
+  const Const* limit = constant_argument(request, 2);
+  const Operand& column = first.density ? first : second;
+  const Operand& other = first.density ? second : first;
+  if (limit == nullptr) return kShareWithoutStatistics;
+  const double distance = limit->constisnull ? -1 : DatumGetFloat8(limit->constvalue);
+  if (!(distance >= 0)) return 0;
+  if (distance == kInfinity<double>) return 1;
+  if (!column.density) return kShareWithoutStatistics;
+
+  // A value of which nothing is known is taken to be like the column's.
+  const bool one_sided = is_one_sided(request);
+  const double near =
+      other.constant != nullptr
+          ? share_near_constant(*column.density, *other.constant, distance, one_sided)
+          : column.density->share_near(other.density ? *other.density : *column.density, distance);
+  if (one_sided || column.is_points) return near;
+  // At a distance that spans the whole column, shape no longer matters.
+  return near * std::lerp(kShareAlike, 1.0, std::min(near, 1.0));
+}
+
+}  // namespace
+
+double estimate_within(const SupportRequestSelectivity& request) {
+  SqlCall sql("_vs_within_support");
+  const Oid type = base_type(exprType(static_cast<Node*>(linitial(request.args))));
+  const int axes = is_postgis_type(type, "geography") ? kSphere : kPlane;
+  const Operand first = examine(request, 0, axes, sql.memory());
+  const Operand second = examine(request, 1, axes, sql.memory());
+  // People ask for what they expect to find, and a row in a self-join finds itself.
+  double share = share_of_pairs(request, first, second) + 1 / std::max({first.rows(), second.rows(), 2.0});
+
+  // These joins want the share of outer rows that have any match.
+  if (request.is_join && (request.jointype == JOIN_SEMI || request.jointype == JOIN_ANTI)) {
+    const bool first_is_inner =
+        first.relation != nullptr && bms_is_subset(first.relation->relids, request.sjinfo->syn_righthand);
+    share = -std::expm1(-share * (first_is_inner ? first : second).rows());
+  }
+  return share > 0 ? std::min(share, 1.0) : 0;
+}
+
+}  // namespace vs::pg

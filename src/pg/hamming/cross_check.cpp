@@ -1,0 +1,95 @@
+#include "pg/hamming/cross_check.h"
+
+#include <algorithm>
+
+#include "core/hamming/reverse_match.h"
+
+namespace vs::pg {
+namespace {
+
+template <class T>
+Buffer<T> filled(Budget& budget, size_t size, T value) {
+  Buffer<T> values(budget, size);
+  std::fill(values.begin(), values.end(), value);
+  return values;
+}
+
+void append_row(CrossCheck::Rows& to, const Keys& ids, const std::optional<Keys>& groups, size_t row) {
+  to.ids.add_from(ids, row);
+  if (to.groups && groups) to.groups->add_from(*groups, row);
+}
+
+}  // namespace
+
+CrossCheck::CrossCheck(Engine& engine, const JoinJob& job, const SideColumns& a, const Call& call)
+    : engine_(engine),
+      job_(job),
+      columns_(a),
+      call_(call),
+      suitors_(filled(call.memory, job.order.size(), Suitor{})) {}
+
+void CrossCheck::add_batch(JoinSide& a, const Probes& probes, JoinRun& forward) {
+  Buffer<uint32_t> choices = filled(call_.memory, a.size(), kNobody);
+  for (auto piece = forward.next(); !piece.empty(); piece = forward.next()) {
+    for (const Match& match : piece) choices[match.a] = match.b;
+  }
+
+  const auto first = static_cast<uint32_t>(rows_.ids.size());
+  for (size_t row = 0; row < a.size(); ++row) append_row(rows_, a.ids(), a.groups(), row);
+  match_in_reverse(engine_, job_, probes, rank_by_id(a.ids()), call_, [&](const Match& match) {
+    pulse_.spend(16);
+    Suitor& suitor = suitors_[match.b];
+    // Of equal ids the earlier row stays.
+    const bool is_better = match.distance != suitor.distance
+                               ? match.distance < suitor.distance
+                               : a.ids().compare(match.a, rows_.ids, suitor.row) < 0;
+    if (is_better) suitor = {first + match.a, choices[match.a] == match.b, match.distance};
+  });
+  if (rows_.ids.size() > suitors_.size()) forget_beaten_rows();
+}
+
+std::span<const Match> CrossCheck::finish() {
+  matches_ = filled(call_.memory, rows_.ids.size(), Match{kNobody, 0, 0});
+  for (uint32_t place = 0; place < suitors_.size(); ++place) {
+    pulse_.spend(8);
+    const Suitor& suitor = suitors_[place];
+    if (suitor.chose_it) matches_[suitor.row] = {suitor.row, place, suitor.distance};
+  }
+  return {matches_.begin(), std::remove_if(matches_.begin(), matches_.end(),
+                                           [](const Match& match) { return match.a == kNobody; })};
+}
+
+CrossCheck::Rows CrossCheck::no_rows() const {
+  Rows rows{Keys(columns_.id, call_.memory), std::nullopt};
+  if (OidIsValid(columns_.group)) rows.groups.emplace(columns_.group, call_.memory);
+  return rows;
+}
+
+Buffer<uint32_t> CrossCheck::rank_by_id(const Keys& ids) const {
+  Keys sorted(columns_.id, call_.memory);
+  for (size_t row = 0; row < ids.size(); ++row) sorted.add_from(ids, row);
+  return sorted.sort(call_);
+}
+
+// Leaves no more rows than side b has.
+void CrossCheck::forget_beaten_rows() {
+  Buffer<uint32_t> new_rows = filled(call_.memory, rows_.ids.size(), kNobody);
+  for (const Suitor& suitor : suitors_) {
+    pulse_.spend(8);
+    if (suitor.row != kNobody) new_rows[suitor.row] = 0;
+  }
+  Rows kept = no_rows();
+  for (size_t row = 0; row < new_rows.size(); ++row) {
+    pulse_.spend(8);
+    if (new_rows[row] == kNobody) continue;
+    new_rows[row] = static_cast<uint32_t>(kept.ids.size());
+    append_row(kept, rows_.ids, rows_.groups, row);
+  }
+  for (Suitor& suitor : suitors_) {
+    pulse_.spend(8);
+    if (suitor.row != kNobody) suitor.row = new_rows[suitor.row];
+  }
+  rows_ = std::move(kept);
+}
+
+}  // namespace vs::pg

@@ -1,0 +1,95 @@
+#include <algorithm>
+#include <cstring>
+
+#include "core/buffer.h"
+#include "core/error.h"
+#include "core/hamming/ratio_test.h"
+#include "pg/hamming/descriptor_reader.h"
+#include "pg/join/join_kind.h"
+
+namespace vs::pg {
+namespace {
+
+// What the descriptors of both sides have alike.
+struct DescriptorFormat {
+  const char* function;
+  Oid type;
+  std::optional<uint64_t> bits;  // those of the first
+
+  [[nodiscard]] uint32_t words_each() const { return std::max<uint32_t>(1, (bits.value_or(0) + 63) / 64); }
+};
+
+class DescriptorBatch final : public ValueBatch {
+ public:
+  DescriptorBatch(DescriptorFormat& format, Budget& budget) : format_(format), words_(budget) {}
+
+  bool add(Datum value, Pulse& pulse) override {
+    const DescriptorReader descriptor(value, format_.type, format_.function);
+    if (!format_.bits) format_.bits = descriptor.bits();
+    descriptor.expect_bits(*format_.bits, "earlier rows have");
+    const size_t first = words_.size();
+    words_.resize(first + format_.words_each());
+    words_.back() = 0;
+    std::memcpy(&words_[first], descriptor.bytes().data(), descriptor.bytes().size());
+    pulse.spend(format_.words_each());
+    return true;
+  }
+
+  void truncate(uint64_t count) override { words_.resize(count * format_.words_each()); }
+
+  [[nodiscard]] JoinValues view() const override { return Descriptors{words_, format_.words_each()}; }
+
+  [[nodiscard]] size_t working_bytes() const override { return 2 * words_.size() * sizeof(uint64_t); }
+
+ private:
+  DescriptorFormat& format_;
+  Buffer<uint64_t> words_;
+};
+
+class HammingKind final : public JoinKind {
+ public:
+  HammingKind(const DescriptorFormat& format, std::optional<double> ratio) : format_(format), ratio_(ratio) {}
+
+  std::unique_ptr<ValueBatch> make_batch(Budget& budget) override {
+    return std::make_unique<DescriptorBatch>(format_, budget);
+  }
+
+  [[nodiscard]] JoinMeasure measure() const override { return Hamming{}; }
+
+  std::unique_ptr<JoinRun> open(Engine& engine, const JoinJob& job, const Call& call) override {
+    return ratio_ ? open_with_ratio_test(engine, job, *ratio_, call) : engine.open(job, call);
+  }
+
+ private:
+  DescriptorFormat format_;
+  const std::optional<double> ratio_;
+};
+
+std::optional<double> read_ratio(const Arguments& args, int i) {
+  if (args.is_null(i)) return std::nullopt;
+  const double ratio = args.float8(i, "ratio");
+  if (ratio > 0 && ratio <= 1) return ratio;
+  throw Error(Cause::kInvalidParameter, concat("ratio is out of range in ", args.function()),
+              concat("It is ", ratio, "."), "Give a ratio above 0 and at most 1, such as 0.75.");
+}
+
+std::unique_ptr<JoinKind> make_hamming_kind(const Arguments& args, int first_option, Oid value_type,
+                                            JoinRequest& request) {
+  if (!is_descriptor_type(value_type)) refuse_value_type(args, value_type, "bytea, bit varying or bigint");
+  const std::optional<double> ratio = read_ratio(args, first_option);
+  request.cross_check = args.boolean(first_option + 1, "cross_check");
+  const bool is_best_only = ratio || request.cross_check;
+  if (is_best_only && request.k.value_or(1) != 1) {
+    throw Error(Cause::kInvalidParameter,
+                concat(ratio ? "ratio" : "cross_check", " needs k = 1 in ", args.function()),
+                concat("It judges the best match, and k is ", request.k.value_or(1), "."), "Leave k out.");
+  }
+  if (is_best_only || (!request.k && !request.max_distance)) request.k = 1;
+  return std::make_unique<HammingKind>(DescriptorFormat{args.function(), value_type, std::nullopt}, ratio);
+}
+
+}  // namespace
+
+VS_JOIN(vs_hamming_join, "VS_HammingJoin", make_hamming_kind)
+
+}  // namespace vs::pg

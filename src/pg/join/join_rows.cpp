@@ -1,0 +1,87 @@
+#include "pg/join/join_rows.h"
+
+#include <algorithm>
+
+namespace vs::pg {
+
+JoinRows::JoinRows(JoinInput& input, SqlCall& sql)
+    : input_(input), sql_(sql), a_("a", *input.a, *input.kind, sql), b_("b", *input.b, *input.kind, sql) {
+  sql.begin_stage(0, 0);
+  b_.gather_all();
+  sql.summary().b_rows = b_.rows_read();
+  if (b_.size() == 0) return;
+  {
+    const Stopwatch stopwatch(sql.summary().gathering);
+    keys_.emplace(b_, sql.call());
+  }
+  const Stopwatch stopwatch(sql.summary().in_engine);
+  const JoinRules rules{input.request.max_distance.value_or(kInfinity<double>),
+                        input.request.exclude_coincident, input.grouping};
+  const JoinJob job = keys_->job(input.kind->measure(), rules);
+  run_ = input.kind->open(chosen_engine(), job, sql.call());
+  if (input.request.cross_check) cross_check_.emplace(chosen_engine(), job, input.a->columns(), sql.call());
+}
+
+std::optional<JoinRow> JoinRows::next() {
+  if (matches_.empty() && !(cross_check_ ? fetch_cross_checked(*cross_check_) : fetch_matches()))
+    return std::nullopt;
+  const Match match = matches_.front();
+  matches_ = matches_.subspan(1);
+  // The ids of one probe's matches lie anywhere in memory.
+  constexpr size_t kLookAhead = 16;
+  if (matches_.size() > kLookAhead) b_.ids().prefetch(matches_[kLookAhead].b);
+  rank_ = match.a == std::exchange(ranked_probe_, match.a) ? rank_ + 1 : 1;
+  ++sql_.summary().result_rows;
+  const Keys& ids = cross_check_ ? cross_check_->rows().ids : a_.ids();
+  const std::optional<Keys>& groups = cross_check_ ? cross_check_->rows().groups : a_.groups();
+  return JoinRow{ids.datum(match.a), b_.ids().datum(match.b), match.distance, rank_,
+                 groups ? groups->datum(match.a) : 0};
+}
+
+bool JoinRows::fetch_matches() {
+  do {
+    if (!is_probed_) continue;
+    const Stopwatch stopwatch(sql_.summary().in_engine);
+    matches_ = run_->next();
+    if (!matches_.empty()) return true;
+  } while (probe_next_batch());
+  return false;
+}
+
+// They all come at once, at the end of side a.
+bool JoinRows::fetch_cross_checked(CrossCheck& check) {
+  if (!probe_next_batch()) return false;
+  do {
+    const Stopwatch stopwatch(sql_.summary().in_engine);
+    check.add_batch(a_, probes_, *run_);
+  } while (probe_next_batch());
+  matches_ = check.finish();
+  return !matches_.empty();
+}
+
+// Batches grow from small, so that a LIMIT does not wait for much more than it asked for. A cross-check waits
+// for all of them anyway, and pays for each with a pass over side b.
+bool JoinRows::probe_next_batch() {
+  constexpr uint64_t kFewestRows = 1 << 10;
+  constexpr uint64_t kMostRows = 1 << 19;
+  const auto share_read = [&] {
+    return std::min(static_cast<double>(a_.rows_read()) / (input_.a->expected_rows() + 1), 0.99);
+  };
+  const double before = share_read();
+  sql_.begin_stage(before, before);
+  batch_rows_ = cross_check_ ? kMostRows : std::clamp(8 * batch_rows_, kFewestRows, kMostRows);
+  const bool has_rows = a_.gather_batch(batch_rows_, std::min(piece_bytes(), sql_.memory().available() / 4));
+  sql_.summary().a_rows = a_.rows_read();
+  // Side a is still read to its end where nothing can match, so that its faults do not go unseen.
+  is_probed_ = has_rows && keys_;
+  if (!has_rows || !keys_) return has_rows;
+
+  const Stopwatch stopwatch(sql_.summary().in_engine);
+  probes_ = keys_->probes(a_, input_.request.k.value_or(kAllMatches), input_.request.exclude_same_id);
+  sql_.begin_stage(before, share_read());
+  run_->probe(probes_);
+  rank_ = 0;
+  return true;
+}
+
+}  // namespace vs::pg

@@ -1,0 +1,151 @@
+#include "pg/plan_node/node_pairs.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "pg/plan_node/node_plan.h"
+
+namespace vs::pg {
+
+void NodeTotals::add(const NodeTotals& other) {
+  candidates += other.candidates;
+  rechecks += other.rechecks;
+  batches += other.batches;
+  blocks += other.blocks;
+  peak_bytes = std::max(peak_bytes, other.peak_bytes);
+  used_gpu |= other.used_gpu;
+}
+
+NodePairs::NodePairs(const NodeSetup& setup, std::optional<PredicateSearch> search)
+    : setup_(setup),
+      search_(std::move(search)),
+      sql_(kNodeName, setup.allowance),
+      outer_(setup.outer_layout, search_ ? search_->kind.get() : nullptr, sql_.call(), setup.context),
+      inner_(setup.inner_layout, search_ ? search_->kind.get() : nullptr, sql_.call(), setup.context),
+      order_(sql_.memory()) {
+  sql_.begin_stage(0, 0);
+}
+
+NodePairs::Verdict NodePairs::next() {
+  do {
+    if (search_ && (!matches_.empty() || fetch_matches())) {
+      const Match match = matches_.front();
+      matches_ = matches_.subspan(1);
+      show(outer_.regular()[match.a], inner_.regular()[match.b]);
+      if (match.distance <= search_->sure) return Verdict::kAccepted;
+    } else if (!next_leftover()) {
+      continue;
+    }
+    ++setup_.totals.rechecks;
+    return Verdict::kUndecided;
+  } while (next_batch());
+  return Verdict::kNoMore;
+}
+
+bool NodePairs::restart() {
+  if (blocks_read_ != 1 || has_more_blocks_) return false;
+  is_probing_ = false;
+  matches_ = {};
+  outer_rows_left_over_ = 0;
+  batch_rows_ = 0;
+  return true;
+}
+
+void NodePairs::publish() {
+  if (blocks_read_ == 0) return;
+  note_usage();
+  sql_.publish();
+}
+
+bool NodePairs::next_batch() {
+  outer_rows_left_over_ = 0;
+  if (blocks_read_ == 0) {
+    read_block();
+    if (has_more_blocks_) setup_.outer.record();
+  }
+  while (inner_.size() == 0 || setup_.outer.peek() == nullptr) {
+    if (!has_more_blocks_) return false;
+    setup_.outer.replay();
+    read_block();
+  }
+
+  {
+    // Batches grow from small, so that a LIMIT does not wait for much more than it asked for.
+    constexpr uint64_t kFewestRows = 16;
+    constexpr uint64_t kMostRows = 1 << 18;
+    const Stopwatch stopwatch(sql_.summary().gathering);
+    batch_rows_ = std::clamp(4 * batch_rows_, kFewestRows, kMostRows);
+    const uint64_t read =
+        outer_.fill(setup_.outer, batch_rows_, std::min(piece_bytes(), sql_.memory().limit() / 8));
+    if (blocks_read_ == 1) sql_.summary().a_rows += read;
+  }
+  ++setup_.totals.batches;
+
+  constexpr uint64_t kPairsWorthAnIndex = 64;
+  const bool is_last = setup_.outer.peek() == nullptr;
+  leaves_all_ = !run_ && is_last && uint64_t{outer_.size()} * inner_.size() < kPairsWorthAnIndex;
+  leftover_outer_ = leftover_inner_ = 0;
+  outer_rows_left_over_ = outer_.size();
+  if (!leaves_all_ && !outer_.regular().empty() && !inner_.regular().empty()) probe();
+  note_usage();
+  return true;
+}
+
+void NodePairs::read_block() {
+  const Stopwatch stopwatch(sql_.summary().gathering);
+  run_.reset();
+  sql_.summary().b_rows +=
+      inner_.fill(setup_.inner, kMaxJoinRows, within_gpu_memory(sql_.memory().limit() / 2));
+  has_more_blocks_ = setup_.inner.peek() != nullptr;
+  ++blocks_read_;
+  ++setup_.totals.blocks;
+}
+
+void NodePairs::probe() {
+  if (!search_) return;
+  const Stopwatch stopwatch(sql_.summary().in_engine);
+  if (!run_) {
+    order_.resize(inner_.regular().size());
+    std::iota(order_.begin(), order_.end(), 0);
+    JoinKind& kind = *search_->kind;
+    run_ = kind.open(setup_.engine,
+                     {kind.measure(), {.max_distance = search_->reach}, inner_.values(), order_, {}},
+                     sql_.call());
+  }
+  run_->probe({outer_.values(), kAllMatches, {}, {}});
+  is_probing_ = true;
+}
+
+bool NodePairs::fetch_matches() {
+  if (!is_probing_) return false;
+  const Stopwatch stopwatch(sql_.summary().in_engine);
+  matches_ = run_->next();
+  setup_.totals.candidates += matches_.size();
+  sql_.summary().result_rows += matches_.size();
+  note_usage();
+  return is_probing_ = !matches_.empty();
+}
+
+// The pairs that no engine has seen, in the way of a nested loop.
+bool NodePairs::next_leftover() {
+  for (; leftover_outer_ < outer_rows_left_over_; ++leftover_outer_, leftover_inner_ = 0) {
+    const bool meets_all = leaves_all_ || outer_.is_irregular(leftover_outer_);
+    if (leftover_inner_ == (meets_all ? inner_.size() : inner_.irregular().size())) continue;
+    show(leftover_outer_, meets_all ? leftover_inner_ : inner_.irregular()[leftover_inner_]);
+    ++leftover_inner_;
+    return true;
+  }
+  return false;
+}
+
+void NodePairs::show(uint32_t outer_row, uint32_t inner_row) {
+  outer_.show(outer_row);
+  inner_.show(inner_row);
+}
+
+void NodePairs::note_usage() {
+  setup_.totals.add({.peak_bytes = sql_.memory().peak() + outer_.row_bytes() + inner_.row_bytes(),
+                     .used_gpu = sql_.summary().engine.used_gpu});
+}
+
+}  // namespace vs::pg

@@ -1,0 +1,110 @@
+// VS_NeighborCount: for each row of a partition, the weights of the other rows within a distance.
+#include <algorithm>
+#include <array>
+
+#include "core/points/globe_count.h"
+#include "pg/points/point_reader.h"
+#include "pg/points/window_partition.h"
+#include "pg/row_weights.h"
+
+namespace vs::pg {
+namespace {
+
+enum Argument { kPoint, kMaxDistance, kWeight, kExcludeCoincident, kSpace };
+
+constexpr std::array kFlatSignature{kEachRow, "max_distance", kEachRow, "exclude_coincident",
+                                    "metric", "dims",         "period"};
+constexpr std::array kGlobeSignature{kEachRow, "max_distance", kEachRow, "exclude_coincident",
+                                     "use_spheroid"};
+
+int64_t checked_weight(const Arguments& row) {
+  const int64_t weight = DatumGetInt64(row.datum(kWeight));
+  if (weight >= 0) return weight;
+  throw bad_weight(row.function(), weight, "Give weights of 0 or more, or NULL to skip a row.");
+}
+
+void count(const CountJob& job, const std::optional<Globe>& globe, std::span<int64_t> counts,
+           const Call& call) {
+  if (globe) return count_on_globe(chosen_engine(), *globe, job, counts, call);
+  chosen_engine().open(job, call)->measure(0, counts);
+}
+
+// The engines need the total of the weights to fit, but only a row's own sum has to. The totals of their
+// upper and of their lower 32 bits always do.
+void count_in_halves(CountJob job, const std::optional<Globe>& globe, std::span<int64_t> counts,
+                     SqlCall& sql) {
+  constexpr int64_t kHalf = int64_t{1} << 32;
+  const std::span<const int64_t> weights = job.weights;
+  Buffer<int64_t> halves(sql.memory(), weights.size());
+  Buffer<int64_t> upper(sql.memory(), weights.size());
+  job.weights = halves;
+  std::transform(weights.begin(), weights.end(), halves.begin(),
+                 [](int64_t weight) { return weight % kHalf; });
+  count(job, globe, counts, PartWatch(sql.call(), 0, 0.5).call);
+  std::transform(weights.begin(), weights.end(), halves.begin(),
+                 [](int64_t weight) { return weight / kHalf; });
+  count(job, globe, upper, PartWatch(sql.call(), 0.5, 1).call);
+  for (size_t i = 0; i < counts.size(); ++i) {
+    if (__builtin_mul_overflow(upper[i], kHalf, &upper[i]) ||
+        __builtin_add_overflow(counts[i], upper[i], &counts[i])) {
+      throw Error(Cause::kOutOfRange, concat("sum of weights is out of range in ", sql.summary().function),
+                  "The weights of one row's neighbours add up to more than a bigint holds.",
+                  "Scale the weights down.");
+    }
+  }
+}
+
+template <PointType type>
+void count_partition(WindowPartition& partition) {
+  const Arguments& args = partition.args();
+  SqlCall& sql = partition.sql();
+  CountJob job;
+  job.max_distance = args.distance(kMaxDistance, "max_distance");
+  job.exclude_coincident = args.boolean(kExcludeCoincident, "exclude_coincident");
+  PointReader reader(args.function(), read_space_options(args, kSpace, type));
+
+  Buffer<double> coordinates(sql.memory());
+  RowWeights<int64_t> weights(sql.memory());
+  int64_t total = 0;
+  bool total_overflows = false;
+  partition.read_rows([&] {
+    if (args.is_null(kWeight)) return false;
+    const int64_t weight = checked_weight(args);
+    if (args.is_null(kPoint) || !reader.read(args.datum(kPoint), coordinates)) return false;
+    weights.add(weight);
+    total_overflows = total_overflows || __builtin_add_overflow(total, weight, &total);
+    return true;
+  });
+  if (coordinates.empty()) return;
+
+  job.points = reader.points(coordinates);
+  job.space = reader.space();
+  job.weights = weights.values();
+  const std::optional<Globe> globe = reader.globe();
+  const std::span<int64_t> counts = partition.allocate_results<int64_t>();
+  const Stopwatch stopwatch(sql.summary().in_engine);
+  if (total_overflows) return count_in_halves(job, globe, counts, sql);
+  count(job, globe, counts, sql.call());
+}
+
+template <PointType type>
+Datum neighbor_count(const Arguments& args, WindowSignature signature) {
+  const auto* sum = WindowPartition::result<int64_t>(args, signature, count_partition<type>);
+  return sum != nullptr ? Int64GetDatum(*sum) : args.null_result();
+}
+
+}  // namespace
+
+VS_FUNCTION(vs_neighbor_count_geometry, "VS_NeighborCount") {
+  return neighbor_count<PointType::kGeometry>(args, kFlatSignature);
+}
+
+VS_FUNCTION(vs_neighbor_count_geography, "VS_NeighborCount") {
+  return neighbor_count<PointType::kGeography>(args, kGlobeSignature);
+}
+
+VS_FUNCTION(vs_neighbor_count_array, "VS_NeighborCount") {
+  return neighbor_count<PointType::kArray>(args, kFlatSignature);
+}
+
+}  // namespace vs::pg

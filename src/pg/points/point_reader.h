@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "core/buffer.h"
+#include "core/points/globe.h"
+#include "core/points/points.h"
+#include "pg/points/space_options.h"
+#include "pg/srid_check.h"
+
+namespace vs::pg {
+
+// Reads the points of one call, and holds them all to one SRID and one number of axes.
+class PointReader {
+ public:
+  PointReader(const char* function, const SpaceOptions& options);
+
+  // Appends the coordinates, which for geography are longitude and latitude. False, and none, for EMPTY.
+  // Throws BadValue.
+  bool read(Datum value, Buffer<double>& coordinates);
+
+  [[nodiscard]] const Space& space() const { return options_.space; }
+  [[nodiscard]] Points points(std::span<const double> coordinates) const {
+    return {coordinates, options_.dimensions.value_or(1)};
+  }
+
+  // What geography is measured on, once a point has been read. None for the other types.
+  [[nodiscard]] std::optional<Globe> globe() const;
+
+ private:
+  bool read_stored(Datum value, Buffer<double>& coordinates);
+  void read_array(Datum value, Buffer<double>& coordinates);
+
+  const char* function_;
+  SpaceOptions options_;
+  SridCheck srids_;
+  int32_t srid_ = 0;
+};
+
+}  // namespace vs::pg

@@ -1,0 +1,25 @@
+// The options that say how points are read and measured.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/points/points.h"
+#include "pg/function.h"
+
+namespace vs::pg {
+
+enum class PointType { kGeometry, kGeography, kArray };
+
+struct SpaceOptions {
+  PointType type = PointType::kGeometry;
+  Space space;
+  std::optional<uint32_t> dimensions;  // none where the first array decides
+  bool use_spheroid = true;
+};
+
+// Reads the arguments from `first` to the last, and refuses those that do not fit the type. Their number
+// tells which they are: (use_spheroid), (metric, dims, period), or those three and then use_spheroid.
+SpaceOptions read_space_options(const Arguments& args, int first, PointType type);
+
+}  // namespace vs::pg
