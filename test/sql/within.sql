@@ -12,9 +12,9 @@ FROM unnest('{0,1.6999999999999997,1.7,1e300,Infinity,NULL}'::float8[]) max_dist
 SELECT VS_HausdorffWithin('POINT EMPTY', 'POINT(0 0)', 'Infinity') AS hausdorff,
        VS_FrechetWithin('POINT(0 0)', 'LINESTRING EMPTY', 'Infinity') AS frechet;
 
-SELECT VS_HausdorffWithin('POINT(0 0)', 'POINT(0 0)', -1); \echo :SQLSTATE
-SELECT VS_FrechetWithin('POINT(0 0)', 'POINT(0 0)', 'NaN'); \echo :SQLSTATE
-SELECT VS_FrechetWithin('POINT(0 0)', 'POINT(NaN 0)', 'Infinity'); \echo :SQLSTATE
+SELECT VS_HausdorffWithin('POINT(0 0)'::geometry, 'POINT(0 0)', -1); \echo :SQLSTATE
+SELECT VS_FrechetWithin('POINT(0 0)'::geometry, 'POINT(0 0)', 'NaN'); \echo :SQLSTATE
+SELECT VS_FrechetWithin('POINT(0 0)'::geometry, 'POINT(NaN 0)', 'Infinity'); \echo :SQLSTATE
 
 -- With every combination of options, Within turns true exactly at the distance.
 CREATE TEMP TABLE pairs AS
