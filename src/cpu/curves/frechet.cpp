@@ -78,8 +78,8 @@ double couple(Samples<double, kAxes> a, Samples<double, kAxes> b, const CurveOpt
 }
 
 // Highway cannot export a template.
-constexpr auto& couple_in_plane = couple<kPlane>;
-constexpr auto& couple_on_sphere = couple<kSphere>;
+constexpr auto& kCoupleInPlane = couple<kPlane>;
+constexpr auto& kCoupleOnSphere = couple<kSphere>;
 
 }  // namespace
 }  // namespace vs::HWY_NAMESPACE
@@ -88,17 +88,17 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace vs {
 
-HWY_EXPORT(couple_in_plane);
-HWY_EXPORT(couple_on_sphere);
+HWY_EXPORT(kCoupleInPlane);
+HWY_EXPORT(kCoupleOnSphere);
 
 double squared_frechet(const Samples<double, kPlane>& a, const Samples<double, kPlane>& b,
                        const CurveOptions& options, Bracket bracket, Buffer<double>& row, Pulse& pulse) {
-  return HWY_DYNAMIC_DISPATCH(couple_in_plane)(a, b, options, bracket, row, pulse);
+  return HWY_DYNAMIC_DISPATCH(kCoupleInPlane)(a, b, options, bracket, row, pulse);
 }
 
 double squared_frechet(const Samples<double, kSphere>& a, const Samples<double, kSphere>& b,
                        const CurveOptions& options, Bracket bracket, Buffer<double>& row, Pulse& pulse) {
-  return HWY_DYNAMIC_DISPATCH(couple_on_sphere)(a, b, options, bracket, row, pulse);
+  return HWY_DYNAMIC_DISPATCH(kCoupleOnSphere)(a, b, options, bracket, row, pulse);
 }
 
 }  // namespace vs

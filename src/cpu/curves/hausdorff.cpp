@@ -215,8 +215,8 @@ double find_farthest(const Samples<double, kAxes>& samples, const Outline<kAxes>
 }
 
 // Highway cannot export a template.
-constexpr auto& find_in_plane = find_farthest<kPlane>;
-constexpr auto& find_on_sphere = find_farthest<kSphere>;
+constexpr auto& kFindInPlane = find_farthest<kPlane>;
+constexpr auto& kFindOnSphere = find_farthest<kSphere>;
 
 }  // namespace
 }  // namespace vs::HWY_NAMESPACE
@@ -225,17 +225,17 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace vs {
 
-HWY_EXPORT(find_in_plane);
-HWY_EXPORT(find_on_sphere);
+HWY_EXPORT(kFindInPlane);
+HWY_EXPORT(kFindOnSphere);
 
 double squared_directed_hausdorff(const Samples<double, kPlane>& samples, const Outline<kPlane>& target,
                                   Bracket bracket, Pulse& pulse) {
-  return HWY_DYNAMIC_DISPATCH(find_in_plane)(samples, target, bracket, pulse);
+  return HWY_DYNAMIC_DISPATCH(kFindInPlane)(samples, target, bracket, pulse);
 }
 
 double squared_directed_hausdorff(const Samples<double, kSphere>& samples, const Outline<kSphere>& target,
                                   Bracket bracket, Pulse& pulse) {
-  return HWY_DYNAMIC_DISPATCH(find_on_sphere)(samples, target, bracket, pulse);
+  return HWY_DYNAMIC_DISPATCH(kFindOnSphere)(samples, target, bracket, pulse);
 }
 
 }  // namespace vs

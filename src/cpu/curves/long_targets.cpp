@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 
 #include "cpu/curves/frechet.h"
 
@@ -76,7 +75,8 @@ double LongTargets<kAxes>::squared_distance(const Samples<double, kAxes>& probe,
   };
   // Where the probe could fit into the nearest block, its distance to that rules out most others.
   if (probe.count <= target.block_samples) {
-    const int nearest = std::ranges::min(std::views::iota(0, blocks), {}, gap);
+    int nearest = 0;
+    for (int block = 1; block < blocks; ++block) nearest = gap(block) < gap(nearest) ? block : nearest;
     if (gap(nearest) < bracket.ceiling) measure(nearest, nearest + 1);
   }
   for (int first = 0, end = 0; first < blocks; first = ++end) {

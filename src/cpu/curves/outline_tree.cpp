@@ -105,8 +105,8 @@ TreeShape<kAxes> build(Outline<kAxes>& outline, const Samples<double, kAxes>* li
 }
 
 // Highway cannot export a template.
-constexpr auto& build_in_plane = build<kPlane>;
-constexpr auto& build_on_sphere = build<kSphere>;
+constexpr auto& kBuildInPlane = build<kPlane>;
+constexpr auto& kBuildOnSphere = build<kSphere>;
 
 }  // namespace
 }  // namespace vs::HWY_NAMESPACE
@@ -115,15 +115,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace vs {
 
-HWY_EXPORT(build_in_plane);
-HWY_EXPORT(build_on_sphere);
+HWY_EXPORT(kBuildInPlane);
+HWY_EXPORT(kBuildOnSphere);
 
 TreeShape<kPlane> build_tree(Outline<kPlane>& outline, const Samples<double, kPlane>* line, Pulse& pulse) {
-  return HWY_DYNAMIC_DISPATCH(build_in_plane)(outline, line, pulse);
+  return HWY_DYNAMIC_DISPATCH(kBuildInPlane)(outline, line, pulse);
 }
 
 TreeShape<kSphere> build_tree(Outline<kSphere>& outline, const Samples<double, kSphere>* line, Pulse& pulse) {
-  return HWY_DYNAMIC_DISPATCH(build_on_sphere)(outline, line, pulse);
+  return HWY_DYNAMIC_DISPATCH(kBuildOnSphere)(outline, line, pulse);
 }
 
 }  // namespace vs
