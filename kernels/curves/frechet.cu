@@ -109,7 +109,7 @@ __global__ void __launch_bounds__(kThreadsInBlock, kResidentBlocks<kAxes>)
         const Real lower = corner_bound(grid.rows, grid.columns, grid.way);
         if (lower < best) {
           const Real start = greater(lower, squared_distance(grid.row(0), grid.columns[0]));
-          greedy = couple_greedily(grid.rows, grid.columns, grid.way, 0, start, [] {});
+          greedy = couple_greedily(grid.rows, grid.columns, grid.way, 0, start, [](auto&&...) {});
           best = lesser(best, greedy.upper);
         }
         is_open = lower < best;

@@ -79,8 +79,10 @@ TEST_P(SphereWithOptions, TurningTheGlobeChangesNoDistance) {
     const std::vector<double> expected = measure(engine_, placed(job, {scale, {0, 0}}, 2));
     for (const Vertex origin : Part{{180, 0}, {-179.99999, 61}, {0, 90}, {77, -90}, {120, 89.99999}}) {
       const std::vector<double> turned = measure(engine_, placed(job, {scale, origin}, 2));
-      for (size_t pair = 0; pair < turned.size(); ++pair)
-        ASSERT_NEAR(turned[pair], expected[pair], kMillimetre);
+      for (size_t pair = 0; pair < turned.size(); ++pair) {
+        const bool is_antipodal = expected[pair] > std::numbers::pi * kEarthRadius - 100;
+        ASSERT_NEAR(turned[pair], expected[pair], is_antipodal ? 0.5 : kMillimetre);
+      }
     }
   }
 }

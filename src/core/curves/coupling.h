@@ -49,17 +49,16 @@ struct GreedyCoupling {
 };
 
 // Steps to the nearest of the three next cells, but takes the diagonal whenever that costs nothing. `lower`
-// covers the first cell. `tick` is called at every step.
-template <class Curve, class Real, class Tick>
+// covers the first cell. After every step, `run_ahead(i, j, upper)` may move on through cells within `upper`.
+template <class Curve, class Real, class RunAhead>
 VS_INLINE GreedyCoupling<Real> couple_greedily(const Curve& p, const Curve& q, Traversal way,
-                                               int first_column, Real lower, Tick tick) {
+                                               int first_column, Real lower, RunAhead run_ahead) {
   const int last_row = p.count - 1;
   const int last_column = q.count - 1;
   GreedyCoupling<Real> walk{lower, 0, 0};
   int i = 0;
   int j = first_column;
   while (i < last_row || (j < last_column && !way.free_end)) {
-    tick();
     const int below = i < last_row ? i + 1 : i;
     const int right = j < last_column ? j + 1 : j;
     const auto p_below = p[way.row(below, p.count)];
@@ -79,6 +78,7 @@ VS_INLINE GreedyCoupling<Real> couple_greedily(const Curve& p, const Curve& q, T
     i = next_i;
     j = next_j;
     if (cost > walk.upper) walk = {cost, way.row(i, p.count), j};
+    run_ahead(i, j, walk.upper);
   }
   return walk;
 }

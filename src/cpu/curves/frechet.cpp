@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/curves/coupling.h"
+#include "cpu/curves/steady_pace.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/curves/frechet.cpp"
@@ -17,7 +18,8 @@ HWY_BEFORE_NAMESPACE();
 namespace vs::HWY_NAMESPACE {
 namespace {
 
-// The squared distance lies in [lower, upper], and some coupling reaches `upper`.
+// The squared distance lies in [lower, upper], and some coupling reaches `upper`. An `upper` from the
+// ceiling up means nothing.
 struct Bounds {
   double lower;
   double upper;
@@ -25,7 +27,7 @@ struct Bounds {
 
 template <int kAxes>
 Bounds find_bounds(const Samples<double, kAxes>& p, const Samples<double, kAxes>& q, Traversal way,
-                   double lower, Pulse& pulse) {
+                   double lower, double ceiling, Pulse& pulse) {
   if (way.covers_all_columns()) {
     StraightRuns runs(p, q, lower, pulse);
     const bool is_coupled = runs.couple(way);
@@ -35,12 +37,18 @@ Bounds find_bounds(const Samples<double, kAxes>& p, const Samples<double, kAxes>
   const FoundSample start =
       way.free_start ? nearest_sample(p[way.row(0, p.count)], q, pulse) : FoundSample{0, 0};
   lower = greater(lower, start.squared_distance);
-  const GreedyCoupling<double> greedy =
-      couple_greedily(p, q, way, start.index, lower, [&] { pulse.spend(4); });
-  if (greedy.upper > lower) {
+  const SteadyPace steady(p, q, way, pulse);
+  // A walk that has reached the ceiling is of no use, but for the cell at which it did.
+  const auto run_ahead = [&](int& i, int& j, double upper) {
+    if (upper < ceiling) return steady(i, j, upper);
+    i = p.count - 1;
+    j = q.count - 1;
+  };
+  const GreedyCoupling<double> greedy = couple_greedily(p, q, way, start.index, lower, run_ahead);
+  if (lesser(greedy.upper, ceiling) > lower) {
     lower = greater(lower, nearest_sample(p[greedy.worst_row], q, pulse).squared_distance);
   }
-  if (greedy.upper > lower && way.covers_all_columns()) {
+  if (lesser(greedy.upper, ceiling) > lower && way.covers_all_columns()) {
     lower = greater(lower, nearest_sample(q[greedy.worst_column], p, pulse).squared_distance);
   }
   return {lower, greedy.upper};
@@ -52,7 +60,7 @@ double traverse(const Samples<double, kAxes>& p, const Samples<double, kAxes>& q
                 Bracket bracket, Buffer<double>& row, Pulse& pulse) {
   const double corners = greater(bracket.floor, corner_bound(p, q, way));
   if (corners >= bracket.ceiling) return bracket.ceiling;
-  const Bounds bounds = find_bounds(p, q, way, corners, pulse);
+  const Bounds bounds = find_bounds(p, q, way, corners, bracket.ceiling, pulse);
   const double upper = lesser(bounds.upper, bracket.ceiling);
   if (bounds.lower >= upper) return upper;
 

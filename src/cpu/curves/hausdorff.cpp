@@ -79,7 +79,7 @@ class FarthestSample {
     for (const Point<double, kAxes> end : {ends.from, ends.to}) {
       const double apart = lesser(squared_distance(end, witnesses_[0]), squared_distance(end, witnesses_[1]));
       if (apart > near || is_done()) continue;
-      measure(end);
+      if (apart > settling_) measure(end);
       runs_together_ = true;
     }
   }
@@ -101,6 +101,7 @@ class FarthestSample {
       witnesses_ = {nearer_end(tile_[sample], target_.segment(measure(tile_[sample]))), witnesses_[0]};
       if (is_done()) return true;
       patience -= farthest_ > before ? 1 : 3;
+      if (patience < 0 && runs_together_) return false;
     }
   }
 
@@ -171,8 +172,9 @@ class FarthestSample {
   [[nodiscard]] VS_INLINE Vector distance_to(Point<Vector, kAxes> p, int segment) const {
     const Segment<Vector, kAxes> s = splat(target_.segment(segment));
     if constexpr (kIsExact) return squared_distance(p, s);
-    const Point<Vector, kAxes> step = s.to - s.from;
     Point<Vector, kAxes> offset = p - s.from;
+    const Point<Vector, kAxes> step =
+        offset - (p - s.to);  // so that both ends are broadcast as they are loaded
     const Vector share =
         hn::Clamp(fused_dot(offset, step) * splat(target_.inverse_length2(segment)), splat(0), splat(1));
     VS_UNROLL for (int axis = 0; axis < kAxes; ++axis) offset[axis] =

@@ -25,7 +25,7 @@ class TightCellSearch {
     }
     const double start = distance(0, column);
     const double below = greater(start, std::nextafter(squared_, 0.0));
-    const auto walk = couple_greedily(p_, q_, way_, column, below, [&] { pulse_.spend(4); });
+    const auto walk = couple_greedily(p_, q_, way_, column, below, [&](auto&&...) { pulse_.spend(4); });
     if (walk.upper > squared_) return std::nullopt;
     return start == squared_ ? Cell{way_.row(0, p_.count), column} : Cell{walk.worst_row, walk.worst_column};
   }

@@ -20,6 +20,14 @@ std::span<const std::byte> identity_of(Datum value) {
   return {reinterpret_cast<const std::byte*>(stored), VARSIZE_ANY(stored)};
 }
 
+// A row's values are rarely in the cache, and asking for both at once halves the wait.
+void prefetch(Datum value) {
+  constexpr size_t kCacheLine = 64;
+  constexpr size_t kMostBytes = 4096;
+  const std::span<const std::byte> bytes = identity_of(value);
+  for (size_t i = 0; i < std::min(bytes.size(), kMostBytes); i += kCacheLine) __builtin_prefetch(&bytes[i]);
+}
+
 // One argument of one call.
 class Operand {
  public:
@@ -103,6 +111,8 @@ bool KeptPair::is_worth_keeping() const {
 
 // As in PostGIS, an empty geometry ends the call before the other one or `densify` is looked at.
 bool KeptPair::gather(const Arguments& args, Pulse& pulse) {
+  prefetch(args.datum(0));
+  prefetch(args.datum(1));
   Operand first(args.datum(0), a_, SideName::kA);
   Operand second(args.datum(1), b_, SideName::kB);
   SridCheck srids(args.function(), "the first has");
