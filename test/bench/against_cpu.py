@@ -15,7 +15,7 @@ class GpuWorkload:
     tables: tuple[Table, ...]
     # Gives one float8 array, and has the placeholder {float32}.
     query: str
-    # Only reads the input and fills as much memory as the answer takes.
+    # Only reads the input. The server's own ways to fill an array are slower than ours, so none is a floor.
     floor: str
     # Gives the error that float32 is allowed.
     tolerance: str

@@ -51,7 +51,7 @@ def _gpu_matrix(measure: str) -> GpuWorkload:
         name=f"{measure}_matrix",
         tables=(LARGE_SAMPLE,),
         query=f"SELECT VS_{measure}Matrix(tracks, tracks, float32 => {{float32}}) FROM {batch}",
-        floor=f"SELECT octet_length(repeat(repeat(' ', 8 * n), cardinality(tracks))) FROM {batch}",
+        floor=f"SELECT cardinality(tracks) FROM {batch}",
         tolerance=_float32_tolerance(LARGE_SAMPLE, "geom"),
         target=5,
     )
