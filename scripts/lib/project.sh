@@ -7,13 +7,14 @@
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+script=$(realpath "$0")
 BUILD=${BUILD:-build}
 # The system's own, because that is the one for which apt installs modules.
 PYTHON=${PYTHON:-/usr/bin/python3}
 export BUILD PYTHON PG_CONFIG=${PG_CONFIG:-pg_config}
 
 # Prints the comment at the top of the running script.
-usage() { sed -n '2,/^[^#]/s/^# \?//p' "$root/scripts/${0##*/}"; }
+usage() { sed -n '2,/^[^#]/s/^# \?//p' "$script"; }
 
 die() {
   echo "${0##*/}: $*" >&2

@@ -50,12 +50,14 @@ regression_tests() {
     "$(grep -cE '\.\.\. FAILED|^not ok ' "$folder/log")" 0
 }
 
-# server_tests NAME
+# server_tests NAME [PYTEST ARGUMENT]...: by default all of test/server.
 server_tests() {
   local name=$1 report status=0 good bad left_out
+  shift
+  (($# > 0)) || set -- test/server
   heading "$name"
   report=$(results_folder "$name")/junit.xml
-  scripts/with-server "$PYTHON" -m pytest -q -ra -p no:cacheprovider --junitxml="$report" test/server || status=$?
+  scripts/with-server "$PYTHON" -m pytest -q -ra -p no:cacheprovider --junitxml="$report" "$@" || status=$?
   read -r good bad left_out < <(junit_counts "$report")
   record "$name" "$status" "$good" "$bad" "$left_out"
 }
