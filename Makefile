@@ -16,19 +16,23 @@ CLIENT_OBJS = $(call objects,src/client/*.cpp)
 SERVICE_OBJS = $(filter-out %/main.o,$(call objects,src/service/*.cpp))
 KERNEL_OBJS = $(call objects,$(if $(NVCC),kernels/*.cu,kernels/no_cuda.cpp))
 SERVICE = $(BUILD)/vibespatial-service
-
-MODULE_big = vibespatial
-OBJS = $(CORE_OBJS) $(CLIENT_OBJS) $(call objects,src/pg/*.cpp)
 VS_LIBS = -lhwy -lproj -pthread
-SHLIB_LINK = $(VS_LIBS) -lstdc++ -lm
+
+# What depends on the server has a folder for each major version. MODULE_big would link in the checkout's root.
+SERVER_BUILD = $(BUILD)/pg$(MAJORVERSION)
+SERVER_OBJS = $(patsubst $(BUILD)/src/pg/%,$(SERVER_BUILD)/%,$(call objects,src/pg/*.cpp))
+LIBRARY = $(SERVER_BUILD)/$(EXTENSION).so
+
 DATA = $(wildcard sql/$(EXTENSION)--*.sql)
 REGRESS = $(sort $(basename $(notdir $(wildcard test/sql/*.sql))))
 REGRESS_OPTS = --inputdir=test --load-extension=postgis --load-extension=$(EXTENSION)
 EXTRA_CLEAN = $(BUILD)
 
-override with_llvm = no
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
+
+# A server that was built elsewhere, as conda-forge's are, names a compiler that is not here.
+CXX := $(if $(shell command -v $(firstword $(CXX))),$(CXX),g++)
 
 # Every engine must round alike: no fused multiply-add, no fast-math, no -march.
 OPTIMIZE ?= -O2 -g1
@@ -47,15 +51,24 @@ CUDA_BUILD := $(if $(NVCC),CUDA $(shell $(NVCC) --version | sed -n 's/.*release 
 LINK_WITH_KERNELS = $(if $(NVCC),$(NVCC) -Wno-deprecated-gpu-targets -forward-unknown-to-host-compiler,$(CXX))
 
 # Only src/pg sees the server's headers, so postgres.h cannot reach the plain C++.
-SERVER_FLAGS = -isystem $(includedir_server) $(filter -I/%,$(CPPFLAGS))
+SERVER_FLAGS = -isystem $(includedir_server) $(filter -I/%,$(CPPFLAGS)) \
+  $(if $(shell grep -s '^.define .*XLOCALE' $(includedir_server)/pg_config.h),-idirafter src/pg/old_glibc)
 VERSION_FLAGS = -DVS_VERSION='"$(EXTVERSION)"' -DVS_CUDA_BUILD='"$(CUDA_BUILD)"'
-$(BUILD)/src/pg/%.o: VS_CXXFLAGS += $(SERVER_FLAGS)
 $(BUILD)/src/core/version.o: VS_CXXFLAGS += $(VERSION_FLAGS)
 $(BUILD)/src/core/version.o $(KERNEL_OBJS): $(BUILD)/configuration
 
+# Writes the text to the target unless it is there already, so that only a change rebuilds anything.
+remember = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
+
 $(BUILD)/configuration: FORCE
+	@$(call remember,$(EXTVERSION) $(CUDA_BUILD))
+
+$(SERVER_BUILD)/configuration: FORCE
+	@$(call remember,$(VERSION) $(includedir_server))
+
+$(SERVER_BUILD)/%.o: src/pg/%.cpp $(SERVER_BUILD)/configuration
 	@mkdir -p $(@D)
-	@echo '$(EXTVERSION) $(CUDA_BUILD)' | cmp -s - $@ || echo '$(EXTVERSION) $(CUDA_BUILD)' >$@
+	$(CXX) $(VS_CXXFLAGS) $(SERVER_FLAGS) -c $< -o $@
 
 $(BUILD)/%.o: %.cpp
 	@mkdir -p $(@D)
@@ -68,17 +81,21 @@ $(BUILD)/%.o: %.cu
 $(SERVICE): $(BUILD)/src/service/main.o $(SERVICE_OBJS) $(KERNEL_OBJS) $(CORE_OBJS)
 	$(LINK_WITH_KERNELS) $^ $(VS_LIBS) -o $@
 
-all: $(SERVICE)
-install: install-service
-uninstall: uninstall-service
+$(LIBRARY): $(CORE_OBJS) $(CLIENT_OBJS) $(SERVER_OBJS)
+	$(CXX) -shared $^ $(LDFLAGS) $(LDFLAGS_SL) $(VS_LIBS) -o $@
 
-install-service: $(SERVICE) installdirs
-	$(INSTALL_PROGRAM) $(SERVICE) '$(DESTDIR)$(pkglibdir)/'
+all: $(LIBRARY) $(SERVICE)
+install: install-programs
+uninstall: uninstall-programs
 
-uninstall-service:
-	rm -f '$(DESTDIR)$(pkglibdir)/$(notdir $(SERVICE))'
+install-programs: $(LIBRARY) $(SERVICE)
+	$(MKDIR_P) '$(DESTDIR)$(pkglibdir)'
+	$(INSTALL_PROGRAM) $^ '$(DESTDIR)$(pkglibdir)/'
 
-.PHONY: install-service uninstall-service FORCE
+uninstall-programs:
+	rm -f $(addprefix '$(DESTDIR)$(pkglibdir)'/,$(notdir $(LIBRARY) $(SERVICE)))
+
+.PHONY: install-programs uninstall-programs FORCE
 
 include test/programs.mk
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

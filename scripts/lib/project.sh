@@ -29,12 +29,10 @@ has_nvcc() { [[ -n ${NVCC-$(command -v nvcc)} ]]; }
 
 build() { is_prebuilt || make -C "$root" --no-print-directory --silent --jobs="$(nproc)" "$@" >&2; }
 
-# Installs the extension under the given folder. PGXS links the library in the checkout's root whatever
-# BUILD is, so the one lying there may come from other objects.
-stage_extension() {
-  is_prebuilt || rm -f "$root/vibespatial.so"
-  build install DESTDIR="$1"
-}
+# Installs the extension under the given folder.
+stage_extension() { build all install DESTDIR="$1"; }
+
+server_major() { "$PG_CONFIG" --version | sed 's/^PostgreSQL \([0-9]*\).*/\1/'; }
 
 # Prints the path of a file in the build folder, valid from any working directory.
 built() { (cd "$root" && realpath -m "$BUILD/$1"); }

@@ -12,10 +12,9 @@ as_server_owner() {
 
 # Prints the settings that make the server find an extension installed under the given folder.
 staged_extension_settings() {
-  local stage=$1 major
-  major=$("$PG_CONFIG" --version | sed 's/^PostgreSQL \([0-9]*\).*/\1/')
+  local stage=$1
   echo "dynamic_library_path = '$stage$("$PG_CONFIG" --pkglibdir):\$libdir'"
-  if ((major >= 18)); then
+  if (($(server_major) >= 18)); then
     echo "extension_control_path = '$stage$("$PG_CONFIG" --sharedir):\$system'"
   else
     echo "extension_destdir = '$stage'"
@@ -52,6 +51,11 @@ start_server() {
 
   stage_extension "$server_home/stage"
   ((EUID != 0)) || chown -R postgres "$server_home"
+
+  # conda-forge's PROJ finds its database only through this variable.
+  local proj_data
+  proj_data=$("$PG_CONFIG" --sharedir)/proj
+  if [[ -d $proj_data ]]; then export PROJ_DATA=${PROJ_DATA:-$proj_data}; fi
 
   unset PGHOSTADDR PGSERVICE # Either would take precedence over PGHOST.
   export PGHOST=$server_home PGPORT=5432 PGUSER=postgres PGDATABASE=postgres PGDATA=$server_home/data
