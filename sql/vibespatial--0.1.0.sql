@@ -283,8 +283,12 @@ IS 'for each of a, those of b within max_distance metres or the k nearest, by Fr
 -- Bare literals and untyped parameters mean geometry. Without these they would fit geography as well. The pair of
 -- text and varchar loses to geometry wherever one argument is a geometry.
 
+-- PostGIS parts the elements of geometry[] by colons, and lets WKT go unquoted. Drivers send a list of strings as a
+-- text[], with commas and quotes. A literal that fits both has one element, and means the same in both.
 CREATE FUNCTION _vs_geometries(literal text) RETURNS geometry[]
-LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE COST 100 RETURN literal::geometry[];
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE COST 100
+RETURN CASE WHEN literal LIKE '%:%' OR (literal LIKE '%(%' AND literal NOT LIKE '%"%') THEN literal::geometry[]
+            ELSE literal::text[]::geometry[] END;
 COMMENT ON FUNCTION _vs_geometries IS 'what a bare literal or an untyped parameter means as an array of values';
 
 CREATE FUNCTION VS_HausdorffDistance(geom1 text, geom2 varchar,
