@@ -1,5 +1,12 @@
 """CREATE EXTENSION in databases as people have them."""
 
+import json
+import math
+import re
+from collections.abc import Iterator
+
+import pytest
+
 from psql import Connection
 
 CALLS = """
@@ -48,3 +55,95 @@ def test_points_are_read_with_nothing_on_the_search_path(bare_sql: Connection) -
     join = "SELECT round(distance) FROM vs.VS_DistanceJoin('{{POINT(0 0)}}', '{{POINT(1 0)}}', k => 1{})"
     assert bare_sql.run(join.format("")) == "1"
     assert bare_sql.run(join.format(", use_spheroid => true")) == "111319"
+
+
+@pytest.mark.parametrize(
+    ("literal", "distances"),
+    [
+        ("{POINT(3 4):LINESTRING(0 0, 6 8)}", "{5,10}"),
+        ("{LINESTRING(0 0, 6 8)}", "{10}"),
+        ('{"POINT(3 4)":"LINESTRING(0 0, 6 8)"}', "{5,10}"),
+        ('{"POINT(3 4)","LINESTRING(0 0, 6 8)"}', "{5,10}"),
+        ('{NULL,"POINT(3 4)"}', "{NULL,5}"),
+        ("{010100000000000000000008400000000000001040,NULL}", "{5,NULL}"),
+    ],
+)
+def test_an_untyped_array_may_have_colons_or_commas(sql: Connection, literal: str, distances: str) -> None:
+    assert sql.run(f"SELECT VS_FrechetPairwise('{{POINT(0 0)}}', '{literal}')") == distances
+
+
+# Each type's two values are 5 apart. On the globe that is in metres, to a centimetre.
+PAIRS = {
+    "gis.geometry": ("POINT(0 0)", "POINT(3 4)"),
+    "gis.geography": ("POINT(0 0)", f"POINT({math.degrees(5 / 6_375_000)} 0)"),
+    "text": ("POINT(0 0)", "POINT(3 4)"),
+    "double precision[]": ("{0,0}", "{3,4}"),
+    "bytea": (r"\x00", r"\x1f"),
+    "bit varying": ("00000", "11111"),
+    "bigint": ("0", "31"),
+}
+
+# For each ending of a name, a query that gives 5. {f} is the function, and {a} and {b} are its sides.
+FIVES = {
+    "distance": "SELECT {f}({a}, {b})",
+    "within": "SELECT 5 WHERE {f}({a}, {b}, 5.1) AND NOT {f}({a}, {b}, 4.9)",
+    "line": "SELECT gis.ST_Length({f}({a}, {b}))",
+    "pairwise": "SELECT ({f}({a}, {b}))[1]",
+    "matrix": "SELECT ({f}({a}, {b}))[1][1]",
+    "join": "SELECT distance FROM {f}({a}, {b}, k => 1)",
+    "query": "SELECT distance FROM {f}($$SELECT 1, {a}$$, $$SELECT 2, {b}$$, k => 1)",
+    "count": "SELECT {f}(p, 6, 5) OVER () FROM (VALUES ({a}), ({b})) v(p) LIMIT 1",
+    "clusterclue": "SELECT 5 + {f}(p, 6, 1) OVER () FROM (VALUES ({a}), ({b})) v(p) LIMIT 1",
+    "details": "SELECT ({f}(p, 6, 1) OVER ()).density + 3.5 FROM (VALUES ({a}), ({b})) v(p) LIMIT 1",
+    "version": "SELECT 5 WHERE {f}() LIKE 'vibespatial %'",
+    "devices": "SELECT 5 FROM {f}() LIMIT 1",
+}
+
+
+def sides(name: str, types: list[str]) -> Iterator[tuple[str, str]]:
+    """Arguments that pick the overload of these types, or for a Query form each type of column."""
+    if name.endswith("query"):
+        kinds = ["bytea", "bit varying", "bigint"] if "hamming" in name else ["gis.geometry", "gis.geography"]
+        yield from ((f"'{PAIRS[kind][0]}'::{kind}", f"'{PAIRS[kind][1]}'::{kind}") for kind in kinds)
+        return
+    ids = "ARRAY['id'], " if types[:1] == ["anyarray"] else ""
+    kind = types[bool(ids)] if types else "text"
+    a, b = PAIRS.get(kind) or PAIRS[kind.removesuffix("[]")]
+    if re.search("(pairwise|matrix|join)$", name):
+        a, b = (f'{{"{value}"}}'.replace("\\", "\\\\") for value in (a, b))
+    yield f"{ids}'{a}'::{kind}", f"{ids}'{b}'::{kind}"
+
+
+@pytest.fixture
+def reader(bare_sql: Connection) -> Iterator[Connection]:
+    """An ordinary role with an empty search_path, where each extension has a schema of its own."""
+    bare_sql.run("""
+        CREATE SCHEMA gis; CREATE EXTENSION postgis SCHEMA gis;
+        CREATE SCHEMA vs; CREATE EXTENSION vibespatial SCHEMA vs;
+        GRANT USAGE ON SCHEMA gis, vs TO PUBLIC; CREATE ROLE reader LOGIN""")
+    try:
+        with Connection(f"dbname={bare_sql.run('SELECT current_database()')} user=reader") as connection:
+            connection.run("SET search_path = ''; SET default_transaction_read_only = on")
+            yield connection
+    finally:
+        bare_sql.run("DROP ROLE reader")
+
+
+def test_an_ordinary_role_can_call_every_function_across_schemas(reader: Connection) -> None:
+    overloads = json.loads(
+        reader.run(r"""SELECT json_agg(json_build_array(proname, proargtypes::regtype[]))
+                       FROM pg_proc WHERE pronamespace = 'vs'::regnamespace AND proname LIKE 'vs\_%'""")
+    )
+    assert overloads
+    for name, types in overloads:
+        [query] = (query for ending, query in FIVES.items() if name.endswith(ending))
+        for a, b in sides(name, types):
+            call = query.format(f=f"vs.{name}", a=a, b=b)
+            assert float(reader.run(call)) == pytest.approx(5, abs=0.01), call
+    assert reader.run("SELECT function_name FROM vs.vs_last_call").startswith("VS_")
+
+    points = "SELECT gis.ST_Point(x, 0)::gis.geometry(Point) AS geom FROM generate_series(1, 3000) x"
+    for condition in ("vs.VS_HausdorffWithin", "gis.ST_DWithin"):
+        join = f"WITH p AS ({points}) SELECT count(*) FROM p a JOIN p b ON {condition}(a.geom, b.geom, 1)"
+        assert "VibeSpatialJoin" in reader.run(f"EXPLAIN {join}")
+        assert reader.run(join) == str(3 * 3000 - 2)
