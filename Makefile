@@ -2,11 +2,16 @@ EXTENSION = vibespatial
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).control)
 
 PG_CONFIG ?= pg_config
+BUILD ?= build
+
+# `sudo make install` has another PATH and environment, and still installs what `make` built.
+ifeq ($(MAKECMDGOALS),install)
+-include $(BUILD)/cuda.mk
+endif
 # Empty for a build without CUDA.
 NVCC ?= $(shell command -v nvcc)
 # Machine code for each of these, and PTX for the last. CUDA_ARCHS=90 builds for one card.
 CUDA_ARCHS ?= $(shell $(NVCC) --list-gpu-code | sed 's/sm_//' | sort -n | grep -xE '75|80|86|89|90|100|120')
-BUILD ?= build
 
 # The files that match the patterns, in their folders and one level down.
 sources = $(sort $(wildcard $(1) $(foreach pattern,$(1),$(dir $(pattern))*/$(notdir $(pattern)))))
@@ -28,11 +33,7 @@ REGRESS = $(sort $(basename $(notdir $(wildcard test/sql/*.sql))))
 REGRESS_OPTS = --inputdir=test --load-extension=postgis --load-extension=$(EXTENSION)
 EXTRA_CLEAN = $(BUILD)
 
-PGXS := $(shell $(PG_CONFIG) --pgxs)
-include $(PGXS)
-
-# A server that was built elsewhere, as conda-forge's are, names a compiler that is not here.
-CXX := $(if $(shell command -v $(firstword $(CXX))),$(CXX),g++)
+include scripts/lib/toolchain.mk
 
 # Every engine must round alike: no fused multiply-add, no fast-math, no -march.
 OPTIMIZE ?= -O2 -g1
@@ -53,15 +54,20 @@ LINK_WITH_KERNELS = $(if $(NVCC),$(NVCC) -Wno-deprecated-gpu-targets -forward-un
 # Only src/pg sees the server's headers, so postgres.h cannot reach the plain C++.
 SERVER_FLAGS = -isystem $(includedir_server) $(filter -I/%,$(CPPFLAGS)) \
   $(if $(shell grep -s '^.define .*XLOCALE' $(includedir_server)/pg_config.h),-idirafter src/pg/old_glibc)
-VERSION_FLAGS = -DVS_VERSION='"$(EXTVERSION)"' -DVS_CUDA_BUILD='"$(CUDA_BUILD)"'
+VERSION_FLAGS = -DVS_VERSION='"$(EXTVERSION)"'
 $(BUILD)/src/core/version.o: VS_CXXFLAGS += $(VERSION_FLAGS)
-$(BUILD)/src/core/version.o $(KERNEL_OBJS): $(BUILD)/configuration
+$(BUILD)/src/core/version.o: $(EXTENSION).control
+$(KERNEL_OBJS): $(SERVICE).cuda $(BUILD)/cuda.mk
 
 # Writes the text to the target unless it is there already, so that only a change rebuilds anything.
-remember = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
+remember = mkdir -p $(@D) && printf '$(1)\n' | cmp -s - $@ || printf '$(1)\n' >$@
 
-$(BUILD)/configuration: FORCE
-	@$(call remember,$(EXTVERSION) $(CUDA_BUILD))
+# It is installed beside the service, where VS_Version() reads it. So the library is the same with any CUDA or none.
+$(SERVICE).cuda: FORCE
+	@$(call remember,$(CUDA_BUILD))
+
+$(BUILD)/cuda.mk: FORCE
+	@$(call remember,NVCC ?= $(if $(NVCC),$(shell command -v $(NVCC))\nCUDA_ARCHS ?= $(CUDA_ARCHS)))
 
 $(SERVER_BUILD)/configuration: FORCE
 	@$(call remember,$(VERSION) $(includedir_server))
@@ -91,11 +97,17 @@ uninstall: uninstall-programs
 install-programs: $(LIBRARY) $(SERVICE)
 	$(MKDIR_P) '$(DESTDIR)$(pkglibdir)'
 	$(INSTALL_PROGRAM) $^ '$(DESTDIR)$(pkglibdir)/'
+	$(INSTALL_DATA) $(SERVICE).cuda '$(DESTDIR)$(pkglibdir)/'
 
 uninstall-programs:
-	rm -f $(addprefix '$(DESTDIR)$(pkglibdir)'/,$(notdir $(LIBRARY) $(SERVICE)))
+	rm -f $(addprefix '$(DESTDIR)$(pkglibdir)'/,$(notdir $(LIBRARY) $(SERVICE) $(SERVICE).cuda))
 
-.PHONY: install-programs uninstall-programs FORCE
+# The source archive of the last commit.
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=$(EXTENSION)-$(EXTVERSION)/ --output=$(BUILD)/$(EXTENSION)-$(EXTVERSION).tar.gz HEAD
+
+.PHONY: install-programs uninstall-programs dist FORCE
 
 include test/programs.mk
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

@@ -4,6 +4,4 @@ namespace vs {
 
 const char* release() { return VS_VERSION; }
 
-const char* cuda_build() { return VS_CUDA_BUILD; }
-
 }  // namespace vs

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <csignal>
+#include <fstream>
 #include <string>
 
 #include "client/supervisor.h"
@@ -107,6 +108,12 @@ ServiceEngine& service_engine() {
   static WorkerStarter starter;
   static ServiceEngine engine(kSocketPath, starter);
   return engine;
+}
+
+std::string cuda_build() {
+  std::ifstream file(executable_path() + ".cuda");
+  std::string line;
+  return std::getline(file, line) ? line : "no CUDA (the GPU service is not installed)";
 }
 
 }  // namespace vs::pg

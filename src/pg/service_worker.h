@@ -1,11 +1,16 @@
 // The background worker that runs the GPU service, and a backend's way to that service.
 #pragma once
 
+#include <string>
+
 #include "client/service_engine.h"
 
 namespace vs::pg {
 
 // This process's one client. It registers the worker when it needs the service.
 ServiceEngine& service_engine();
+
+// The toolkit and the cards that the installed service was compiled for, or "no CUDA".
+std::string cuda_build();
 
 }  // namespace vs::pg
