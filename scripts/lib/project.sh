@@ -29,9 +29,6 @@ has_nvcc() { [[ -n ${NVCC-$(command -v nvcc)} ]]; }
 
 build() { is_prebuilt || make -C "$root" --no-print-directory --silent --jobs="$(nproc)" "$@" >&2; }
 
-# Installs the extension under the given folder.
-stage_extension() { build all install DESTDIR="$1"; }
-
 server_major() { "$PG_CONFIG" --version | sed 's/^PostgreSQL \([0-9]*\).*/\1/'; }
 
 # Prints the path of a file in the build folder, valid from any working directory.

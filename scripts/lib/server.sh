@@ -10,15 +10,16 @@ as_server_owner() {
   fi
 }
 
-# Prints the settings that make the server find an extension installed under the given folder.
-staged_extension_settings() {
-  local stage=$1
-  echo "dynamic_library_path = '$stage$("$PG_CONFIG" --pkglibdir):\$libdir'"
-  if (($(server_major) >= 18)); then
-    echo "extension_control_path = '$stage$("$PG_CONFIG" --sharedir):\$system'"
-  else
-    echo "extension_destdir = '$stage'"
-  fi
+# Makes a copy of PG_CONFIG's installation under the given folder, mostly of links, for `make install DESTDIR=`.
+# The server and its tools look for everything relative to their own files, so those few are real copies.
+copy_installation() {
+  local copy=$1 programs shared folder
+  programs=$("$PG_CONFIG" --bindir) shared=$("$PG_CONFIG" --sharedir)
+  for folder in "$programs" "$("$PG_CONFIG" --pkglibdir)" "$shared" "$shared/extension"; do
+    mkdir -p "$copy$folder"
+    find "$folder/" -mindepth 1 -maxdepth 1 ! -name extension ! -name 'vibespatial*' -exec ln -s -t "$copy$folder" {} +
+  done
+  cp --remove-destination "$programs"/{postgres,pg_ctl,initdb,pg_config} "$copy$programs"
 }
 
 # Settings go into postgresql.conf, not onto the command line, so that ALTER SYSTEM can override them.
@@ -28,7 +29,6 @@ write_settings() {
   echo "unix_socket_directories = '$server_home'"
   echo "jit = off"
   echo "fsync = off"
-  is_prebuilt || staged_extension_settings "$server_home/stage"
   for setting; do echo "${setting%%=*} = '${setting#*=}'"; done
 }
 
@@ -40,8 +40,11 @@ remove_server() {
   rm -rf "$server_home"
 }
 
-# Starts a server with the given NAME=VALUE settings and points the environment at it, until the shell exits.
-start_server() {
+# Creates a cluster, with the given options of initdb, and points the environment at it until the shell exits.
+# shellcheck disable=SC2120 # Other scripts pass them.
+create_server() {
+  local proj_data
+  PG_CONFIG=$(command -v "$PG_CONFIG") # The one on the PATH is soon the copy, which has no headers.
   server_programs=$("$PG_CONFIG" --bindir)
   server_home=$(mktemp -d -t vibespatial.XXXXXX)
   trap remove_server EXIT
@@ -49,23 +52,36 @@ start_server() {
   trap 'exit 130' INT
   trap 'exit 143' TERM
 
-  stage_extension "$server_home/stage"
-  ((EUID != 0)) || chown -R postgres "$server_home"
+  if ! is_prebuilt; then
+    copy_installation "$server_home/stage"
+    build all install DESTDIR="$server_home/stage"
+    server_programs=$server_home/stage$server_programs
+  fi
+  ((EUID != 0)) || chown -R -h postgres "$server_home"
 
   # conda-forge's PROJ finds its database only through this variable.
-  local proj_data
   proj_data=$("$PG_CONFIG" --sharedir)/proj
-  if [[ -d $proj_data ]]; then export PROJ_DATA=${PROJ_DATA:-$proj_data}; fi
+  if [[ -d $proj_data ]]; then export PROJ_DATA=$proj_data; fi
 
   unset PGHOSTADDR PGSERVICE # Either would take precedence over PGHOST.
   export PGHOST=$server_home PGPORT=5432 PGUSER=postgres PGDATABASE=postgres PGDATA=$server_home/data
   PATH=$server_programs:$(dirname "$("$PG_CONFIG" --pgxs)")/../test/regress:$PATH
 
   as_server_owner "$server_programs/initdb" --username="$PGUSER" --auth=trust --encoding=UTF8 --locale=C \
-    --no-sync >/dev/null
+    --no-sync "$@" >/dev/null
+}
+
+# Runs the created cluster with the given NAME=VALUE settings.
+run_server() {
   write_settings "$@" >>"$PGDATA/postgresql.conf"
   as_server_owner "$server_programs/pg_ctl" start --silent --log="$PGDATA/server.log" ||
     die "the server did not start:"$'\n'"$(cat "$PGDATA/server.log")"
+}
+
+# start_server [NAME=VALUE]...
+start_server() {
+  create_server
+  run_server "$@"
 }
 
 # Starts a server that can keep the benchmark's tables in memory and every core busy.
