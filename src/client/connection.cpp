@@ -7,6 +7,14 @@
 
 namespace vs {
 
+Connection::Connection(Socket socket, ServiceStarter& server) : socket_(std::move(socket)), server_(server) {
+  if (server.claim_descriptor()) return;
+  throw Error(
+      Cause::kGpuFailed, "too many open connections to the GPU service",
+      "Each join or cursor that is under way holds a file descriptor, and this backend has none left.",
+      "Close some cursors, or raise max_files_per_process.");
+}
+
 const Greeting* Connection::greeting(Seconds wait) {
   if (!greeting_) {
     std::optional<Reply> reply = receive(wait);
@@ -37,7 +45,7 @@ void Connection::send(const Encoded& request, const Call& call) {
   socket_.send(request.packet);
 }
 
-uint64_t Connection::await_done(const Call& call) {
+uint64_t Connection::await_done(const Call& call, Seconds silence_limit) {
   const auto start = Clock::now();
   auto last_heard = start;
   double share_done = 0;
@@ -46,8 +54,8 @@ uint64_t Connection::await_done(const Call& call) {
     const std::optional<Reply> reply = receive(kWaitSlice);
     const auto now = Clock::now();
     if (!reply) {
-      if (now - last_heard < silence_limit_) continue;
-      throw service_failed(concat("It has not answered for ", silence_limit_.count(), " seconds."));
+      if (now - last_heard < silence_limit) continue;
+      throw Silence(silence_limit);
     }
     last_heard = now;
     if (const auto* progress = std::get_if<Progress>(&*reply)) {
@@ -63,7 +71,11 @@ uint64_t Connection::await_done(const Call& call) {
 }
 
 std::optional<Reply> Connection::receive(Seconds wait) {
-  if (wait > Seconds::zero()) wait_for_input({socket_.number()}, wait);
+  if (wait > Seconds::zero()) {
+    server_.show_waiting(true);
+    wait_for_input({socket_.number()}, wait);
+    server_.show_waiting(false);
+  }
   const std::optional<Packet> packet = socket_.receive();
   if (!packet) return std::nullopt;
   if (packet->bytes.empty()) throw ConnectionLost();

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "client/service_starter.h"
 #include "core/call.h"
 #include "core/protocol/arena.h"
 #include "core/protocol/messages.h"
@@ -20,12 +21,21 @@ struct ConnectionLost : Error {
   ConnectionLost() : Error(service_failed("It ended during the call. The server's log says why.")) {}
 };
 
+// The service is stopped or stuck.
+struct Silence : Error {
+  explicit Silence(Seconds length)
+      : Error(service_failed(concat("It has not answered for ", length.count(), " seconds."))) {}
+};
+
 // A client's socket to the GPU service, and the arena that goes with it. After an exception it is only good
 // for destroying, which cancels what the service is doing for it.
 class Connection {
  public:
-  Connection(Socket socket, Seconds silence_limit)
-      : socket_(std::move(socket)), silence_limit_(silence_limit) {}
+  // Throws Cause::kGpuFailed if the server has no descriptor to spare.
+  Connection(Socket socket, ServiceStarter& server);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection() { server_.release_descriptor(); }
 
   // Null if the service has not greeted by the end of the wait.
   const Greeting* greeting(Seconds wait = {});
@@ -46,14 +56,14 @@ class Connection {
 
   // Waits for the oldest request to be done, or throws its error. The watch hears the request's share done.
   // Returns the count of the Done.
-  uint64_t await_done(const Call& call);
+  uint64_t await_done(const Call& call, Seconds silence_limit);
 
  private:
   // Nothing if no reply has come by the end of the wait. Throws a Failure as its Error.
   std::optional<Reply> receive(Seconds wait);
 
   Socket socket_;
-  Seconds silence_limit_;
+  ServiceStarter& server_;
   std::optional<Greeting> greeting_;
   std::optional<Arena> arena_;
 };

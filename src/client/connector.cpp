@@ -14,22 +14,24 @@ constexpr Seconds kLongestBackOff{60};
 constexpr Seconds kFirstRetry{0.05};
 constexpr Seconds kLongestRetry{1};
 
-// A service that is up greets well within this. With no wait at all, the first call of every database
-// connection would miss the card.
-constexpr Seconds kPromptGreeting{0.003};
-
 }  // namespace
 
 std::unique_ptr<Connection> Connector::connect(Watch& watch) {
   notice_changes();
+  drop_if_ended();
   try {
     std::unique_ptr<Connection> connection = await_greeting(watch);
     remember(*connection->greeting());
     return connection;
   } catch (const Error& error) {
-    if (error.cause == Cause::kNoGpu) remember_no_card();
+    if (error.cause == Cause::kNoGpu) remember_no_card(Clock::now());
     throw;
   }
+}
+
+std::unique_ptr<Connection> Connector::connect_if_ready() {
+  if (!ready_device()) throw no_gpu("The GPU service is not ready.");
+  return std::move(idle_);
 }
 
 std::unique_ptr<Connection> Connector::await_greeting(Watch& watch) {
@@ -68,20 +70,19 @@ std::unique_ptr<Connection> Connector::await_greeting(Watch& watch) {
   }
 }
 
+// A refusal ends its connection, so the greeting is read before the end is looked for.
 std::optional<Device> Connector::ready_device() {
   notice_changes();
-  if (remembers_no_card()) return std::nullopt;
+  if (shuns_service()) return std::nullopt;
   try {
-    const bool is_new = !idle_;
-    if (!dial()) return std::nullopt;
-    const Greeting* greeting = idle_->greeting(is_new ? kPromptGreeting : Seconds::zero());
+    const Greeting* greeting = dial() ? idle_->greeting() : nullptr;
     if (greeting == nullptr) return std::nullopt;
     if (is_current(*greeting)) {
       remember(*greeting);
-      if (greeting->card.problem.empty()) return greeting->card;
+      if (greeting->card.problem.empty() && !idle_->has_ended()) return greeting->card;
     }
   } catch (const Error& error) {
-    if (error.cause == Cause::kNoGpu) remember_no_card();
+    if (error.cause == Cause::kNoGpu) remember_no_card(dialled_at_);
   }
   idle_.reset();
   return std::nullopt;
@@ -89,15 +90,15 @@ std::optional<Device> Connector::ready_device() {
 
 void Connector::start_soon() {
   notice_changes();
-  if (remembers_no_card() || (started_at_ && Clock::now() - *started_at_ < back_off_)) return;
+  if (shuns_service() || (started_at_ && Clock::now() - *started_at_ < back_off_)) return;
   try {
     if (dial()) return;
-  } catch (const Error&) {
-    return;
+    if (started_at_) back_off_ = std::min(back_off_ * 2, kLongestBackOff);
+    started_at_ = Clock::now();
+    starter_.start();
+  } catch (const Error& error) {
+    if (error.cause == Cause::kNoGpu) remember_no_card(Clock::now());
   }
-  if (started_at_) back_off_ = std::min(back_off_ * 2, kLongestBackOff);
-  started_at_ = Clock::now();
-  starter_.start();
 }
 
 void Connector::notice_changes() {
@@ -105,9 +106,12 @@ void Connector::notice_changes() {
     settings_ = settings;
     idle_.reset();
     tolerated_.reset();
-    no_card_at_.reset();
+    shun_until_ = {};
     started_at_.reset();
   }
+}
+
+void Connector::drop_if_ended() {
   if (idle_ && idle_->has_ended()) idle_.reset();
 }
 
@@ -116,7 +120,8 @@ bool Connector::dial() {
   if (idle_) return true;
   std::optional<Socket> socket = Socket::connect(socket_path_);
   if (!socket) return false;
-  idle_ = std::make_unique<Connection>(std::move(*socket), patience_.silence);
+  idle_ = std::make_unique<Connection>(std::move(*socket), starter_);
+  dialled_at_ = Clock::now();
   return true;
 }
 
@@ -127,14 +132,10 @@ bool Connector::is_current(const Greeting& greeting) const {
 void Connector::remember(const Greeting& greeting) {
   started_at_.reset();
   back_off_ = kFirstBackOff;
-  no_card_at_.reset();
-  if (!greeting.card.problem.empty()) remember_no_card();
+  shun_until_ = {};
+  if (!greeting.card.problem.empty()) remember_no_card(dialled_at_);
 }
 
-void Connector::remember_no_card() { no_card_at_ = Clock::now(); }
-
-bool Connector::remembers_no_card() const {
-  return no_card_at_ && Clock::now() - *no_card_at_ < kNoCardMemory;
-}
+void Connector::remember_no_card(Moment when) { shun_until_ = when + kNoCardMemory; }
 
 }  // namespace vs

@@ -15,8 +15,10 @@ size_t affordable_slot(const Budget& memory, size_t taken) {
   return std::clamp(left / 4 / kSlots, kSmallest, kLargest);
 }
 
-Lease::Lease(Connector& connector, const Encoded& opening, size_t room, const Call& call)
+Lease::Lease(Connector& connector, const Encoded& opening, Fallback fallback, size_t room, const Call& call)
     : connector_(connector),
+      silence_limit_(fallback == Fallback::kCpu ? connector.patience().silence_with_fallback
+                                                : connector.patience().silence),
       job_memory_(call.memory, opening.arena_end),
       room_memory_(std::in_place, call.memory, room),
       room_begin_(opening.arena_end) {
@@ -25,12 +27,12 @@ Lease::Lease(Connector& connector, const Encoded& opening, size_t room, const Ca
   const size_t needed = opening.arena_end + room;
   for (int attempt = 1;; ++attempt) {
     try {
-      connection_ = connector.connect(call.watch);
+      connection_ = fallback == Fallback::kCpu ? connector.connect_if_ready() : connector.connect(call.watch);
       const Device& card = connection_->greeting()->card;
       if (!card.problem.empty()) throw no_gpu(card.problem);
       connection_->fit_arena(needed, needed + call.memory.available(), call.watch);
       connection_->send(opening, call);
-      connection_->await_done(call);
+      await_reply(call);
       return;
     } catch (const ConnectionLost&) {
       if (attempt == kAttempts) throw;
@@ -63,9 +65,18 @@ void Lease::ask(const Encoded& request, const Call& call) {
 }
 
 uint64_t Lease::await_done(const Call& call) {
-  const uint64_t count = connection_->await_done(call);
+  const uint64_t count = await_reply(call);
   --unanswered_;
   return count;
+}
+
+uint64_t Lease::await_reply(const Call& call) {
+  try {
+    return connection_->await_done(call, silence_limit_);
+  } catch (const Silence&) {
+    connector_.note_silence();
+    throw;
+  }
 }
 
 std::span<const std::byte> Lease::arena() const { return connection_->arena(); }

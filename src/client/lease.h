@@ -23,7 +23,7 @@ size_t affordable_slot(const Budget& memory, size_t taken);
 // A connection with a run open on it. Its arena holds the job's arrays, and after them room to work in.
 class Lease {
  public:
-  Lease(Connector& connector, const Encoded& opening, size_t room, const Call& call);
+  Lease(Connector& connector, const Encoded& opening, Fallback fallback, size_t room, const Call& call);
   Lease(const Lease&) = delete;
   Lease& operator=(const Lease&) = delete;
   ~Lease();
@@ -40,7 +40,10 @@ class Lease {
   [[nodiscard]] std::span<const std::byte> arena() const;
 
  private:
+  uint64_t await_reply(const Call& call);
+
   Connector& connector_;
+  const Seconds silence_limit_;
   Reservation job_memory_;
   std::optional<Reservation> room_memory_;
   uint64_t room_begin_;

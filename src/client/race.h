@@ -37,7 +37,7 @@ class Race final : private Watch {
     }
     if (phase_ == Phase::kOnGpu) {
       try {
-        return step(gpu_, call_);
+        return step(gpu_.with_fallback(), call_);
       } catch (const Error&) {
         phase_ = Phase::kBackOnCpu;
       }

@@ -7,9 +7,7 @@
 namespace vs {
 
 ServiceEngine::ServiceEngine(std::string socket_path, ServiceStarter& starter, const Patience& patience)
-    : connector_(std::make_unique<Connector>(std::move(socket_path), starter, patience)) {}
-
-ServiceEngine::~ServiceEngine() = default;
+    : ServiceRuns(std::make_shared<Connector>(std::move(socket_path), starter, patience), Fallback::kNone) {}
 
 std::optional<Device> ServiceEngine::ready_device() { return connector_->ready_device(); }
 

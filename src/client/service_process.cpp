@@ -62,10 +62,21 @@ std::optional<ServiceProcess::Ending> ServiceProcess::reap() {
   int status = 0;
   if (waitpid(pid_, &status, WNOHANG) == 0) return std::nullopt;
   pid_ = 0;
-  const std::optional<Packet> started = control_->receive();
-  return Ending{started && !started->bytes.empty(), status == 0,
+  Ending ending{false,
+                status == 0,
                 WIFSIGNALED(status) ? concat("was ended by signal ", WTERMSIG(status))
-                                    : concat("exited with code ", WEXITSTATUS(status))};
+                                    : concat("exited with code ", WEXITSTATUS(status)),
+                {}};
+  try {
+    const std::optional<Packet> packet = control_->receive();
+    if (!packet || packet->bytes.empty()) return ending;
+    const auto reply = decode<Control>(packet->bytes);
+    ending.had_started = std::holds_alternative<Started>(reply);
+    if (const auto* failure = std::get_if<Failure>(&reply)) ending.why = failure->detail;
+  } catch (const Error& error) {
+    ending.why = error.detail;
+  }
+  return ending;
 }
 
 }  // namespace vs

@@ -17,6 +17,7 @@ class ServiceProcess {
     bool had_started = false;  // it got as far as taking clients
     bool is_clean = false;
     std::string how;  // such as "exited with code 1"
+    std::string why;  // in sentences, if it said why it could not start
   };
 
   // Throws Cause::kNoGpu if the executable cannot be run.

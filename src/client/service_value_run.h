@@ -12,7 +12,7 @@ template <class Result>
 class ServiceValueRun final : public ValueRun<Result> {
  public:
   ServiceValueRun(Connector& connector, const Open& request, uint64_t total, const Call& call)
-      : ServiceValueRun(connector, encode<Request>(request), total, call) {}
+      : ServiceValueRun(connector, encode<Request>(request), request.fallback, total, call) {}
 
   void measure(uint64_t first, std::span<Result> results) override {
     const uint64_t pieces = (results.size() + slot_size_ - 1) / slot_size_;
@@ -39,12 +39,14 @@ class ServiceValueRun final : public ValueRun<Result> {
   }
 
  private:
-  ServiceValueRun(Connector& connector, const Encoded& opening, uint64_t total, const Call& call)
+  ServiceValueRun(Connector& connector, const Encoded& opening, Fallback fallback, uint64_t total,
+                  const Call& call)
       : call_(call),
         slots_offset_(opening.arena_end),
         slot_size_(
             std::clamp<uint64_t>(total, 1, affordable_slot(call.memory, opening.arena_end) / sizeof(Result))),
-        lease_(connector, opening, (total > slot_size_ ? kSlots : 1) * slot_size_ * sizeof(Result), call) {}
+        lease_(connector, opening, fallback, (total > slot_size_ ? kSlots : 1) * slot_size_ * sizeof(Result),
+               call) {}
 
   void copy_out(const FetchResults& request, Result* results, double share_done) {
     const Stopwatch stopwatch(call_.report.transferring);

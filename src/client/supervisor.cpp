@@ -73,7 +73,8 @@ void Supervisor::reap() {
   current_.clear();
 
   if (!ending->had_started) {
-    refuse_for_a_while(concat("The GPU service ", ending->how, " as it started."));
+    refuse_for_a_while(concat("The GPU service ", ending->how, " as it started.",
+                              ending->why.empty() ? "" : " ", ending->why));
   } else if (ending->is_clean) {
     post_.reset();
   } else {

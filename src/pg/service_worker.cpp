@@ -1,6 +1,7 @@
 #include "pg/service_worker.h"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +10,7 @@
 #include <string>
 
 #include "client/supervisor.h"
+#include "core/protocol/gpu_errors.h"
 #include "pg/guard.h"
 #include "pg/server.h"
 #include "pg/settings.h"
@@ -16,6 +18,7 @@
 extern "C" {
 #include <postmaster/bgworker.h>
 #include <postmaster/interrupt.h>
+#include <storage/fd.h>
 #include <storage/latch.h>
 #include <utils/guc.h>
 #include <utils/wait_event.h>
@@ -49,6 +52,10 @@ ServiceSettings service_settings() {
 class WorkerStarter final : public ServiceStarter {
  public:
   bool start() override {
+    if (const std::string executable = executable_path(); access(executable.c_str(), F_OK) != 0) {
+      throw no_gpu(concat("The GPU service is not installed: there is no \"", executable, "\"."),
+                   "Install the service's package, or set vibespatial.engine to auto or cpu.");
+    }
     BackgroundWorker worker{};
     worker.bgw_flags = BGWORKER_SHMEM_ACCESS;
     worker.bgw_start_time = BgWorkerStart_ConsistentState;
@@ -65,6 +72,14 @@ class WorkerStarter final : public ServiceStarter {
   }
 
   [[nodiscard]] ServiceSettings settings() const override { return service_settings(); }
+
+  bool claim_descriptor() override { return call_server(AcquireExternalFD); }
+  void release_descriptor() noexcept override { ReleaseExternalFD(); }
+
+  void show_waiting(bool is_waiting) noexcept override {
+    if (is_waiting) return pgstat_report_wait_start(PG_WAIT_EXTENSION);
+    pgstat_report_wait_end();
+  }
 };
 
 void log_line(const std::string& line) {

@@ -28,7 +28,8 @@ struct Card {
 };
 
 Card open_card(const ServiceSettings& settings) {
-  if (settings.stand_in) return {std::make_unique<StandIn>(), StandIn::greeting(settings)};
+  if (settings.stand_in)
+    return {std::make_unique<StandIn>(settings.memory_limit), StandIn::greeting(settings)};
 
   std::unique_ptr<GpuEngine> engine;
   std::vector<Device> devices = list_devices();
@@ -58,14 +59,13 @@ void prepare_process() {
   }
 }
 
-int serve() {
+int serve(const Socket& supervisor) {
   prepare_process();
-  const Socket supervisor{Descriptor(STDIN_FILENO)};
   std::optional<Packet> packet = supervisor.receive();
   if (!packet) throw service_failed("It was not launched.");
   Card card = open_card(std::get<Launch>(decode<Control>(packet->bytes)).settings);
 
-  Server server(Listener(std::move(packet->attachment)), card.engine.get(), std::move(card.greeting));
+  Server server(Listener(std::move(packet->attachment)), card.engine.get(), card.greeting);
   supervisor.send(encode<Control>(Started{}).packet);
   const Server::Outcome outcome = server.run(supervisor);
   // A thread may be stuck in a broken driver.
@@ -84,9 +84,12 @@ int main() {
     std::fputs("vibespatial-service: PostgreSQL starts this program when a query needs the GPU\n", stderr);
     return EXIT_FAILURE;
   }
+  const vs::Socket supervisor{vs::Descriptor(STDIN_FILENO)};
   try {
-    return vs::serve();
+    return vs::serve(supervisor);
   } catch (const vs::Error& error) {
+    supervisor.send(
+        vs::encode<vs::Control>(vs::Failure{error.cause, error.message, error.detail, error.hint}).packet);
     std::fprintf(stderr, "vibespatial-service: %s: %s\n", error.what(), error.detail.c_str());
   } catch (const std::exception& exception) {
     std::fprintf(stderr, "vibespatial-service: %s\n", exception.what());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <limits>
 #include <utility>
 
 namespace vs {
@@ -17,14 +18,25 @@ size_t host_memory() {
   return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(getpagesize());
 }
 
+uint64_t card_share(const Greeting& greeting) {
+  if (greeting.settings.memory_limit > 0) return greeting.settings.memory_limit;
+  // The stand-in has no size of its own.
+  return greeting.card.memory_bytes > 0 ? greeting.card.memory_bytes / 2
+                                        : std::numeric_limits<uint64_t>::max();
+}
+
 int threads_a_run() { return static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 1U, 8U)); }
 
 }  // namespace
 
-Server::Server(Listener listener, GpuEngine* engine, Greeting greeting, const IdleLimits& limits)
+Server::Server(Listener listener, GpuEngine* engine, const Greeting& greeting, const IdleLimits& limits)
     : listener_(std::move(listener)),
-      idle_limit_(limits.service),
-      service_{engine, std::move(greeting), limits.connection, Budget(host_memory(), "the host's memory"),
+      limits_(limits),
+      service_{engine,
+               greeting,
+               limits.connection,
+               Budget(host_memory(), "the host's memory"),
+               MemoryQueue(card_share(greeting), limits.run),
                threads_a_run()} {}
 
 Server::~Server() {
@@ -39,6 +51,7 @@ Server::Outcome Server::run(const Socket& supervisor) {
   while (outcome != Outcome::kUnhealthy && !clients_.empty()) {
     std::this_thread::sleep_for(kPause);
     forget_departed();
+    if (has_stuck_session()) return Outcome::kUnhealthy;
   }
   return outcome;
 }
@@ -46,11 +59,11 @@ Server::Outcome Server::run(const Socket& supervisor) {
 Server::Outcome Server::accept_clients(const Socket& supervisor) {
   while (true) {
     wait_for_input({listener_->descriptor().number(), supervisor.number(), service_.closing.number()},
-                   std::min(kTidyInterval, idle_limit_));
+                   std::min(kTidyInterval, limits_.service));
     forget_departed();
-    if (service_.closing.is_set()) return Outcome::kUnhealthy;
+    if (service_.closing.is_set() || has_stuck_session()) return Outcome::kUnhealthy;
     if (supervisor.has_ended()) return Outcome::kRetired;
-    if (clients_.empty() && Clock::now() - service_.last_run.load() >= idle_limit_) return Outcome::kIdle;
+    if (clients_.empty() && Clock::now() - service_.last_run.load() >= limits_.service) return Outcome::kIdle;
     try {
       if (std::optional<Socket> socket = listener_->accept()) admit(std::move(*socket));
     } catch (const std::exception&) {
@@ -76,6 +89,16 @@ void Server::forget_departed() {
     if (!client.has_left) return false;
     client.thread.join();
     return true;
+  });
+}
+
+bool Server::has_stuck_session() {
+  const auto now = Clock::now();
+  if (now < next_check_) return false;
+  next_check_ = now + std::chrono::duration_cast<Clock::duration>(limits_.orphan / 8);
+  return std::any_of(clients_.begin(), clients_.end(), [&](Client& client) {
+    if (!client.orphaned_at && client.socket.has_ended()) client.orphaned_at = now;
+    return client.orphaned_at && now - *client.orphaned_at > limits_.orphan;
   });
 }
 

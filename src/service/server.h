@@ -13,6 +13,8 @@ namespace vs {
 struct IdleLimits {
   Seconds connection{60};  // then its arena goes back to the system
   Seconds service{600};    // then the card does
+  Seconds run{10};         // then others stop waiting for its memory on the card
+  Seconds orphan{30};      // a session that outlives its client for so long is stuck in the driver
 };
 
 // Gives each connection a thread and a session on the one engine.
@@ -21,15 +23,15 @@ class Server {
   enum class Outcome { kIdle, kRetired, kUnhealthy };
 
   // Without an engine it only greets, and the greeting's card says why.
-  Server(Listener listener, GpuEngine* engine, Greeting greeting, const IdleLimits& limits = {});
+  Server(Listener listener, GpuEngine* engine, const Greeting& greeting, const IdleLimits& limits = {});
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
 
   // Cancels the runs that are left.
   ~Server();
 
-  // Serves until it is long idle, the engine is unhealthy, or `supervisor` ends. In the last case it takes
-  // nothing new, but lets the open runs finish.
+  // Serves until it is long idle, the engine is unhealthy or stuck, or `supervisor` ends. In the last case it
+  // takes nothing new, but lets the open runs finish.
   Outcome run(const Socket& supervisor);
 
  private:
@@ -39,14 +41,17 @@ class Server {
     Socket socket;
     std::thread thread;
     std::atomic<bool> has_left = false;
+    std::optional<Clock::time_point> orphaned_at;
   };
 
   Outcome accept_clients(const Socket& supervisor);
   void admit(Socket socket);
   void forget_departed();
+  bool has_stuck_session();
 
   std::optional<Listener> listener_;
-  Seconds idle_limit_;
+  IdleLimits limits_;
+  Clock::time_point next_check_;
   Service service_;
   std::list<Client> clients_;
 };

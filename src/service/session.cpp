@@ -99,51 +99,80 @@ void Session::handle(const UseArena& /*request*/, Baggage& baggage) {
 
 void Session::handle(const Open& request, Baggage& baggage) {
   if (run_) throw malformed_message("A run is still open.");
-  run_.emplace(OpenRun{pinned_, std::move(baggage.arrays), request});
-  std::visit([&](const auto& job) { open(job); }, run_->request.job);
+  Watch& watch = *this;
+  run_.emplace(
+      OpenRun{pinned_, std::move(baggage.arrays), request,
+              std::make_unique<MemoryQueue::Ticket>(service_.card_memory, encode<Request>(request).arena_end,
+                                                    request.fallback == Fallback::kNone, watch)});
+  work_on_card([](OnCard& /*on_card*/) {});
   reply_done();
 }
 
-template <class Job>
-void Session::open(const Job& job) {
-  run_->fetch_results = [run = std::shared_ptr(service_.engine->open(job, call_)),
-                         total = job.result_count()](const FetchResults& request,
-                                                     std::span<std::byte> arena) {
-    if (request.first > total || request.count > total - request.first) throw no_such_results();
-    run->measure(request.first, array_in<typename Job::Result>(arena, request.offset, request.count));
+// The step may be run again, on a run that has been opened anew.
+template <class Step>
+void Session::work_on_card(Step step) {
+  std::optional<OnCard>& on_card = run_->on_card;
+  const auto open_and_step = [&] {
+    if (!on_card) on_card = std::visit([&](const auto& job) { return open(job); }, run_->request.job);
+    if (run_->batch && !std::exchange(on_card->is_probed, true)) {
+      on_card->matches_seen = 0;
+      on_card->piece = {};
+      on_card->join->probe(run_->batch->probes);
+    }
+    step(*on_card);
   };
+  run_->ticket->work(open_and_step, [&] { on_card.reset(); });
 }
 
-void Session::open(const JoinJob& job) { run_->join = service_.engine->open(job, call_); }
+template <class Job>
+Session::OnCard Session::open(const Job& job) {
+  return {[run = std::shared_ptr(service_.engine->open(job, call_)), total = job.result_count()](
+              const FetchResults& request, std::span<std::byte> arena) {
+    if (request.first > total || request.count > total - request.first) throw no_such_results();
+    run->measure(request.first, array_in<typename Job::Result>(arena, request.offset, request.count));
+  }};
+}
+
+Session::OnCard Session::open(const JoinJob& job) { return {.join = service_.engine->open(job, call_)}; }
 
 void Session::handle(const FetchResults& request, Baggage& baggage) {
-  if (!run_ || !run_->fetch_results) throw no_such_results();
-  run_->fetch_results(request, baggage.arrays.arena);
+  if (!run_ || run_->on_card->join) throw no_such_results();
+  work_on_card([&](OnCard& on_card) { on_card.fetch_results(request, baggage.arrays.arena); });
   reply_done();
 }
 
 void Session::handle(const Probe& request, Baggage& baggage) {
-  if (!run_ || !run_->join) throw no_such_results();
+  if (!run_ || !run_->on_card->join) throw no_such_results();
   validate(request.probes, std::get<JoinJob>(run_->request.job));
-  run_->batch = std::make_unique<Batch>(Batch{pinned_, std::move(baggage.arrays), {}});
-  run_->join->probe(request.probes);
+  run_->batch = std::make_unique<Batch>(Batch{pinned_, std::move(baggage.arrays), request.probes});
+  run_->on_card->is_probed = false;
+  work_on_card([](OnCard& /*on_card*/) {});
   reply_done();
 }
 
 void Session::handle(const FetchMatches& request, Baggage& baggage) {
   if (!run_ || !run_->batch) throw no_such_results();
-  Batch& batch = *run_->batch;
   const std::span<Match> slot = array_in<Match>(baggage.arrays.arena, request.offset, request.capacity);
   size_t count = 0;
-  while (count < slot.size() && !batch.has_ended) {
-    if (batch.piece.empty()) batch.piece = run_->join->next();
-    batch.has_ended = batch.piece.empty();
-    const size_t taken = std::min(batch.piece.size(), slot.size() - count);
-    std::copy_n(batch.piece.begin(), taken, slot.data() + count);
-    batch.piece = batch.piece.subspan(taken);
-    count += taken;
-  }
+  work_on_card([&](OnCard& on_card) {
+    while (count < slot.size() && !run_->batch->has_ended)
+      count += copy_matches(on_card, slot.subspan(count));
+  });
   reply_done(count);
+}
+
+// From one piece. A join that was opened anew gives the same matches again, and those are passed over.
+size_t Session::copy_matches(OnCard& on_card, std::span<Match> room) {
+  Batch& batch = *run_->batch;
+  if (on_card.piece.empty()) on_card.piece = on_card.join->next();
+  batch.has_ended = on_card.piece.empty();
+  const size_t old = std::min<uint64_t>(batch.handed_out - on_card.matches_seen, on_card.piece.size());
+  const size_t taken = std::min(on_card.piece.size() - old, room.size());
+  std::copy_n(on_card.piece.data() + old, taken, room.data());
+  on_card.piece = on_card.piece.subspan(old + taken);
+  on_card.matches_seen += old + taken;
+  batch.handed_out += taken;
+  return taken;
 }
 
 void Session::handle(const CloseRun& /*request*/, Baggage& /*baggage*/) { run_.reset(); }

@@ -10,6 +10,7 @@
 #include "core/protocol/socket.h"
 #include "core/protocol/wire.h"
 #include "kernels/gpu_engine.h"
+#include "service/memory_queue.h"
 
 namespace vs {
 
@@ -33,6 +34,7 @@ struct Service {
   Greeting greeting;
   Seconds idle_connection;  // a connection without a run is closed after this long
   Budget memory;
+  MemoryQueue card_memory;
   int threads;
   Event closing{};  // sessions end as soon as they have no run
   std::atomic<Clock::time_point> last_run{Clock::now()};
@@ -71,12 +73,22 @@ class Session final : private Watch {
     ArrayStore arrays;
   };
 
-  // A batch of a join, and what is left of the piece that its run last gave.
+  // A batch of a join, and how far its client has got.
   struct Batch {
     std::shared_ptr<PinnedArena> arena;
     ArrayStore arrays;
-    std::span<const Match> piece;
+    Probes probes;
+    uint64_t handed_out = 0;
     bool has_ended = false;
+  };
+
+  // All of a run that takes memory on the card. It can be dropped and made again.
+  struct OnCard {
+    std::function<void(const FetchResults& request, std::span<std::byte> arena)> fetch_results{};
+    std::unique_ptr<JoinRun> join{};
+    bool is_probed = false;
+    uint64_t matches_seen = 0;
+    std::span<const Match> piece{};  // what is left of the one that the join last gave
   };
 
   // Each member may point into those before it.
@@ -84,14 +96,17 @@ class Session final : private Watch {
     std::shared_ptr<PinnedArena> arena;
     ArrayStore arrays;
     Open request;
+    std::unique_ptr<MemoryQueue::Ticket> ticket;
     std::unique_ptr<Batch> batch{};
-    std::unique_ptr<JoinRun> join{};
-    std::function<void(const FetchResults& request, std::span<std::byte> arena)> fetch_results{};
+    std::optional<OnCard> on_card{};
   };
 
+  template <class Step>
+  void work_on_card(Step step);
   template <class Job>
-  void open(const Job& job);
-  void open(const JoinJob& job);
+  OnCard open(const Job& job);
+  OnCard open(const JoinJob& job);
+  size_t copy_matches(OnCard& on_card, std::span<Match> room);
   void serve_requests();
   std::optional<Packet> next_packet();
   void handle(const UseArena& request, Baggage& baggage);

@@ -1,33 +1,37 @@
 #pragma once
 
+#include <cstdint>
+#include <limits>
+#include <memory>
+
 #include "core/protocol/messages.h"
 #include "cpu/cpu_engine.h"
 #include "kernels/gpu_engine.h"
 
 namespace vs {
 
-// The CPU engine in the place of a card, so that a machine without one can run the service's whole path.
-class StandIn : public EngineFor<StandIn, GpuEngine> {
+// The CPU engine in the place of a card, so that a machine without one can run the service's whole path. As
+// on a card, a run's input and its working memory count against vibespatial.gpu_memory.
+class StandIn : public GpuEngine {
  public:
-  template <class Job>
-  auto open_job(const Job& job, const Call& call) {
-    return cpu_.open(job, call);
-  }
+  // Without a limit it has all the memory that it asks for.
+  explicit StandIn(uint64_t memory_limit = 0)
+      : memory_(memory_limit > 0 ? memory_limit : std::numeric_limits<int64_t>::max(),
+                "vibespatial.gpu_memory") {}
+
+  std::unique_ptr<CurveRun> open(const CurveJob& job, const Call& call) override;
+  std::unique_ptr<CountRun> open(const CountJob& job, const Call& call) override;
+  std::unique_ptr<ClueRun> open(const ClueJob& job, const Call& call) override;
+  std::unique_ptr<JoinRun> open(const JoinJob& job, const Call& call) override;
   void pin(std::span<std::byte> /*memory*/) noexcept override {}
   void unpin(std::span<std::byte> /*memory*/) noexcept override {}
   bool is_healthy() noexcept override { return true; }
 
-  static Greeting greeting(const ServiceSettings& settings) {
-    Device card;
-    card.index = settings.device;
-    card.name = "CPU engine standing in for a card";
-    // That of a data-centre card, so that `auto` sends it the jobs that it would send to one.
-    card.binary64_rate = 16e12;
-    return {settings, card, {card}};
-  }
+  static Greeting greeting(const ServiceSettings& settings);
 
  private:
   CpuEngine cpu_;
+  Budget memory_;
 };
 
 }  // namespace vs

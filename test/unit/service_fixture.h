@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <filesystem>
@@ -11,6 +12,7 @@
 #include <optional>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "client/service_engine.h"
 #include "service/server.h"
@@ -39,6 +41,10 @@ inline Error thrown_error(const std::function<void()>& work) {
   return {Cause::kUnsupported, "nothing was thrown"};
 }
 
+constexpr Seconds kBrief{0.05};
+
+inline Error card_is_full() { return {Cause::kOutOfMemory, "the card is full"}; }
+
 // Short tracks, of which the first on each side is EMPTY.
 inline ShapeJob matrix_of(size_t side, uint64_t seed = 1) {
   ShapeGenerator generator(seed);
@@ -62,7 +68,7 @@ class TemporaryFolder {
   std::string path_ = std::filesystem::temp_directory_path() / "vibespatial.XXXXXX";
 };
 
-// Counts what it is asked, and lets a test act at the start of each measure().
+// Counts what it is asked, and lets a test act at the start of each measure() and on each piece of a join.
 class ObservedCard final : public StandIn {
  public:
   using StandIn::open;
@@ -80,8 +86,8 @@ class ObservedCard final : public StandIn {
   bool is_healthy() noexcept override { return healthy; }
 
   std::function<void(const Call&)> before_measure = [](const Call&) {};
+  std::function<void(Match& first)> on_piece = [](Match&) {};
   std::atomic<bool> healthy = true;
-  std::atomic<bool> fails_joins = false;
   std::atomic<int> pins = 0;
   std::atomic<size_t> pinned_bytes = 0;
   std::atomic<int> open_runs = 0;
@@ -92,15 +98,24 @@ class ObservedCard final : public StandIn {
    public:
     Join(ObservedCard& card, std::unique_ptr<JoinRun> run) : card_(card), run_(std::move(run)) {}
 
-    void probe(const Probes& probes) override { run_->probe(probes); }
+    void probe(const Probes& probes) override {
+      rest_ = {};
+      run_->probe(probes);
+    }
     std::span<const Match> next() override {
-      if (card_.fails_joins) throw service_failed("The test says so.");
-      return run_->next();
+      constexpr size_t kPiece = 1000;
+      if (rest_.empty()) rest_ = run_->next();
+      piece_.assign(rest_.data(), rest_.data() + std::min(kPiece, rest_.size()));
+      rest_ = rest_.subspan(piece_.size());
+      if (!piece_.empty()) card_.on_piece(piece_.front());
+      return piece_;
     }
 
    private:
     ObservedCard& card_;
     std::unique_ptr<JoinRun> run_;
+    std::span<const Match> rest_;
+    std::vector<Match> piece_;
   };
 
   class Run final : public CurveRun {
@@ -145,6 +160,10 @@ class ThreadService final : public ServiceStarter {
   [[nodiscard]] std::string socket_path() const { return folder_.file("socket"); }
 
   void retire() const { control_->first.hang_up(); }
+
+  [[nodiscard]] bool has_ended() const {
+    return outcome_.wait_for(Seconds::zero()) == std::future_status::ready;
+  }
 
   // Waits for the service to end.
   Server::Outcome outcome() {

@@ -87,6 +87,10 @@ TEST_F(ServiceJoin, ANewBatchDropsWhatIsLeftOfTheLast) {
 }
 
 TEST_F(ServiceJoin, AutoMovesToTheCardAndBackAtTheRowWhereItStopped) {
+  std::atomic<bool> fails = false;
+  service.card.on_piece = [&](Match& /*first*/) {
+    if (fails) throw service_failed("The test says so.");
+  };
   StallingCpu stalling;
   AutoEngine engine(stalling, client);
   const TestCall call({.work_mem = kSmallMemory});
@@ -95,11 +99,29 @@ TEST_F(ServiceJoin, AutoMovesToTheCardAndBackAtTheRowWhereItStopped) {
   std::vector<Match> found;
   for (std::span<const Match> piece; !(piece = run->next()).empty();) {
     found.insert(found.end(), piece.begin(), piece.end());
-    if (call.report.used_gpu) service.card.fails_joins = true;
+    if (call.report.used_gpu) fails = true;
   }
   EXPECT_TRUE(call.report.used_gpu);
   EXPECT_EQ(stalling.joins, 2);
   EXPECT_EQ(differences(found, expected()), "");
+}
+
+TEST_F(ServiceJoin, AJoinThatIsCrowdedOutGoesOnAtTheRowWhereItStopped) {
+  std::atomic<int> pieces = 0;
+  service.card.on_piece = [&](Match& /*first*/) {
+    if (++pieces == 3 || pieces == 50) throw card_is_full();
+  };
+  const ShapeRun bystander(client, matrix_of(3));
+  EXPECT_EQ(differences(matches_of(client, job, probes, {.work_mem = kSmallMemory}), expected()), "");
+  EXPECT_GT(pieces, 50);
+}
+
+TEST_F(ServiceJoin, AMatchOfARowThatDoesNotExistNeverReachesTheCaller) {
+  for (uint32_t Match::*const side : {&Match::a, &Match::b}) {
+    service.card.on_piece = [side](Match& first) { first.*side = kPoints; };
+    probes.k = 1;
+    EXPECT_EQ(thrown_cause([&] { matches_of(client, job, probes); }), Cause::kGpuFailed);
+  }
 }
 
 TEST_F(ServiceJoin, TheServiceRefusesJobsWhosePartsDoNotFit) {
@@ -110,6 +132,7 @@ TEST_F(ServiceJoin, TheServiceRefusesJobsWhosePartsDoNotFit) {
     return thrown_cause([&] { matches_of(client, bad_job, bad_probes); });
   };
   const std::vector<uint32_t> too_high(kPoints, kPoints);
+  const std::vector<uint32_t> past_the_end(2 * kPoints, kPoints + 1);
   const std::vector<std::function<void(JoinJob&, Probes&)>> faults{
       [](JoinJob& j, Probes&) { j.measure = Hamming{}; },
       [](JoinJob& j, Probes&) { j.order = j.order.first(5); },
@@ -123,6 +146,7 @@ TEST_F(ServiceJoin, TheServiceRefusesJobsWhosePartsDoNotFit) {
         p.a = Points{coordinates, 12};
       },
       [&](JoinJob&, Probes& p) { p.excluded = too_high; },
+      [&](JoinJob&, Probes& p) { p.excluded = past_the_end; },
       [](JoinJob&, Probes& p) { p.k = 0; },
   };
   for (size_t i = 0; i < faults.size(); ++i) EXPECT_EQ(cause_with(faults[i]), Cause::kCorruptData) << i;

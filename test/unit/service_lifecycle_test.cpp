@@ -15,8 +15,6 @@ namespace {
 using testing::HasSubstr;
 using ServiceLifecycle = ServiceFixture;
 
-constexpr Seconds kBrief{0.05};
-
 TEST_F(ServiceLifecycle, AskingForTheCardStartsNothing) {
   EXPECT_FALSE(client.ready_device());
   EXPECT_EQ(service.starts, 0);
@@ -72,13 +70,14 @@ TEST_F(ServiceLifecycle, AServiceThatNeverGreetsCanBeCancelledAndIsGivenUp) {
 
 TEST_F(ServiceLifecycle, AServiceThatFallsSilentOrDiesFailsTheRequest) {
   auto [ours, theirs] = Socket::pair();
-  Connection connection(std::move(ours), kBrief);
+  Connection connection(std::move(ours), service);
   Budget memory(0);
   EngineReport report;
   const Call call{memory, no_watch, report};
-  EXPECT_THAT(thrown_error([&] { connection.await_done(call); }).detail, HasSubstr("has not answered"));
+  EXPECT_THAT(thrown_error([&] { connection.await_done(call, kBrief); }).detail,
+              HasSubstr("has not answered"));
   theirs.hang_up();
-  const Error error = thrown_error([&] { connection.await_done(call); });
+  const Error error = thrown_error([&] { connection.await_done(call, kBrief); });
   EXPECT_EQ(error.cause, Cause::kGpuFailed);
   EXPECT_THAT(error.detail, HasSubstr("ended during the call"));
 }
@@ -130,6 +129,48 @@ TEST_F(ServiceLifecycle, AnUnhealthyCardEndsTheServiceAndItsOtherRuns) {
   EXPECT_EQ(thrown_error([&] { measure(client, matrix_of(3)); }).message, "illegal address");
   EXPECT_EQ(service.outcome(), Server::Outcome::kUnhealthy);
   EXPECT_EQ(thrown_cause([&] { bystander.measure(0, 9); }), Cause::kGpuFailed);
+}
+
+TEST_F(ServiceLifecycle, AClientWithAFallbackStartsNothingAndShunsAServiceThatFellSilent) {
+  ServiceEngine hasty(service.socket_path(), service,
+                      {.silence_with_fallback = kBrief, .after_silence = Seconds(1000)});
+  EXPECT_EQ(thrown_cause([&] { measure(hasty.with_fallback(), matrix_of(3)); }), Cause::kNoGpu);
+  EXPECT_EQ(service.starts, 0);
+
+  std::promise<void> recovery;
+  service.card.before_measure = [stuck = recovery.get_future().share()](const Call& /*call*/) {
+    stuck.wait();
+  };
+  hasty.devices(no_watch);
+  EXPECT_THAT(thrown_error([&] { measure(hasty.with_fallback(), matrix_of(3)); }).detail,
+              HasSubstr("has not answered"));
+  recovery.set_value();
+  EXPECT_FALSE(hasty.ready_device());
+  ASSERT_TRUE(eventually([&] { return client.ready_device().has_value(); }));
+  EXPECT_FALSE(hasty.ready_device());
+}
+
+TEST_F(ServiceLifecycle, ARunThatOutlivesItsClientEndsTheService) {
+  service.limits.orphan = kBrief;
+  std::promise<void> recovery;
+  service.card.before_measure = [stuck = recovery.get_future().share()](const Call& /*call*/) {
+    stuck.wait();
+  };
+  class StopOnceAtWork final : public Watch {
+   public:
+    explicit StopOnceAtWork(ObservedCard& card) : card_(card) {}
+
+   private:
+    void poll(double /*share_done*/) override {
+      if (card_.measures > 0) throw StoppingWatch::Stop{};
+    }
+    ObservedCard& card_;
+  } watch(service.card);
+  EXPECT_THROW(measure(client, matrix_of(3), {.watch = &watch}), StoppingWatch::Stop);
+  EXPECT_TRUE(eventually([&] { return service.has_ended(); }));
+  recovery.set_value();
+  service.retire();
+  EXPECT_EQ(service.outcome(), Server::Outcome::kUnhealthy);
 }
 
 class Supervision : public ServiceFixture {

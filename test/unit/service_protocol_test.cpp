@@ -132,6 +132,18 @@ TEST_F(ServiceProtocol, RequestsOutOfOrderAreRefused) {
               HasSubstr("no open run"));
 }
 
+TEST_F(ServiceProtocol, AClientCanReachNothingOfAnothersRun) {
+  ShapeRun others(client, shapes);
+  others.measure(0, 16);
+  EXPECT_THAT(failure_after({encode<Request>(FetchResults{0, 16, 0})}, arena_file).detail,
+              HasSubstr("no open run"));
+  EXPECT_THAT(failure_after({encode<Request>(FetchMatches{16, 0})}, arena_file).detail,
+              HasSubstr("no open run"));
+  // The same offsets that the other client sent now name zeros.
+  EXPECT_EQ(failure_after({encode<Request>(Open{job})}, arena_file).cause, Cause::kCorruptData);
+  EXPECT_EQ(std::count(arena.bytes().begin(), arena.bytes().end(), std::byte{0}), kArenaSize);
+}
+
 TEST_F(ServiceProtocol, AnArenaThatIsMissingOrCouldShrinkIsRefused) {
   const Descriptor unsealed(memfd_create("unsealed", MFD_ALLOW_SEALING));
   ASSERT_EQ(ftruncate(unsealed.number(), kArenaSize), 0);

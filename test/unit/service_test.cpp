@@ -138,5 +138,92 @@ TEST_F(ServiceJobs, TheEnginesErrorArrivesWhole) {
   EXPECT_EQ(service.starts, 1);
 }
 
+// A card on which a measure() needs two thirds of the memory for a while.
+class CrowdedCard : public ServiceFixture {
+ protected:
+  CrowdedCard() {
+    service.configured.memory_limit = kMegabyte;
+    service.card.before_measure = [this](const Call& call) {
+      const Reservation share(memory, 2);
+      do {
+        call.watch.poll(0);
+        std::this_thread::sleep_for(Seconds(0.003));
+      } while (is_held);
+    };
+  }
+
+  std::future<std::string> differences_of_a_new_client(size_t side) {
+    return std::async(std::launch::async, [this, side] {
+      ServiceEngine own(service.socket_path(), service);
+      const ShapeJob job = matrix_of(side, side);
+      return differences(job, measure(own, job), brute_force(job));
+    });
+  }
+
+  static constexpr size_t kLargeSide = 200;  // its input is above a 64th of the card
+
+  Budget memory{3};
+  std::atomic<bool> is_held = false;
+};
+
+TEST_F(CrowdedCard, RunsThatDoNotFitTogetherTakeTurns) {
+  constexpr int kClients = 8;
+  service.start();
+  is_held = true;
+  std::vector<std::future<std::string>> clients(kClients);
+  for (size_t i = 0; i < kClients; ++i)
+    clients[i] = differences_of_a_new_client(i % 2 == 0 ? kLargeSide + i : i);
+  EXPECT_TRUE(eventually([&] { return service.card.measures >= kClients; }));
+  is_held = false;
+  for (std::future<std::string>& wrong : clients) EXPECT_EQ(wrong.get(), "");
+  EXPECT_GT(service.card.measures, kClients);
+}
+
+TEST_F(CrowdedCard, ARunThatDoesNotFitAloneFailsAtOnce) {
+  const Reservation rest(memory, 2);
+  EXPECT_THAT(thrown_error([&] { measure(client, matrix_of(3)); }).detail,
+              testing::HasSubstr("needs at least"));
+  EXPECT_EQ(service.card.measures, 1);
+}
+
+TEST_F(CrowdedCard, AClientDoesNotWaitForEverForItsOwnOtherRun) {
+  service.limits.run = kBrief;
+  const ShapeRun cursor(client, matrix_of(3));
+  const Reservation held_by_cursor(memory, 2);
+  for (const size_t side : {size_t{3}, kLargeSide}) {
+    EXPECT_THAT(thrown_error([&] { measure(client, matrix_of(side)); }).detail,
+                testing::HasSubstr("cursors"));
+  }
+}
+
+TEST_F(CrowdedCard, AClientWithAFallbackDoesNotWait) {
+  const ShapeRun cursor(client, matrix_of(3));
+  const Reservation held_by_cursor(memory, 2);
+  client.devices(no_watch);
+  EXPECT_EQ(thrown_cause([&] { measure(client.with_fallback(), matrix_of(3)); }), Cause::kOutOfMemory);
+  EXPECT_EQ(service.card.measures, 1);
+}
+
+TEST_F(CrowdedCard, OnlySmallRunsPassOneThatWaitsInLine) {
+  service.limits.run = Seconds(1e6);
+  service.card.before_measure = [&](const Call& /*call*/) {
+    if (is_held) throw card_is_full();
+  };
+  is_held = true;
+  std::optional<ShapeRun> holder(std::in_place, client, matrix_of(3));
+  std::future<std::string> large = differences_of_a_new_client(kLargeSide);
+  const auto is_held_up = [&] {
+    client.devices(no_watch);
+    return thrown_cause([&] { const ShapeRun passing(client.with_fallback(), matrix_of(kLargeSide)); })
+        .has_value();
+  };
+  EXPECT_TRUE(eventually(is_held_up));
+  is_held = false;
+  expect_cpu_results(matrix_of(5));
+  EXPECT_EQ(large.wait_for(Seconds::zero()), std::future_status::timeout);
+  holder.reset();
+  EXPECT_EQ(large.get(), "");
+}
+
 }  // namespace
 }  // namespace vs::test

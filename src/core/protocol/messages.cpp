@@ -114,6 +114,10 @@ void validate(const Probes& probes, const JoinJob& job) {
   expect(probes.k > 0, "k is 0.");
   expect(probes.excluded.empty() || probes.excluded.size() == 2 * size_of(probes.a),
          "The exclusions do not fit the probes.");
+  for (size_t i = 0; i < probes.excluded.size(); i += 2) {
+    expect(probes.excluded[i] <= probes.excluded[i + 1] && probes.excluded[i + 1] <= job.order.size(),
+           "An exclusion is out of range.");
+  }
   for (const uint32_t group : probes.groups) {
     expect(group < job.order.size() || group == kForeignGroup, "A group is out of range.");
   }

@@ -17,7 +17,7 @@
 namespace vs {
 
 // Goes up with every change to this file or to core/protocol/wire.h.
-constexpr int kProtocol = 2;
+constexpr int kProtocol = 3;
 
 // ---- Requests. Those that say nothing of a reply get one only if they fail.
 
@@ -25,9 +25,13 @@ constexpr int kProtocol = 2;
 // with.
 struct UseArena {};
 
+// What a client can turn to. One with the CPU at hand would rather fail than wait.
+enum class Fallback : uint8_t { kNone, kCpu };
+
 // Opens a run. The reply is Done.
 struct Open {
   std::variant<CurveJob, CountJob, JoinJob, ClueJob> job;
+  Fallback fallback = Fallback::kNone;
 };
 
 // Writes the results of a ValueRun to a place in the arena. The reply is Done.
@@ -84,14 +88,14 @@ using Reply = std::variant<Greeting, Progress, Done, Failure>;
 
 // ---- Between the supervisor and the executable. The supervisor retires it by closing their socket.
 
-// Comes with the descriptor of the socket to listen on. The reply is Started.
+// Comes with the descriptor of the socket to listen on. The reply is Started, or why it could not.
 struct Launch {
   ServiceSettings settings;
 };
 
 struct Started {};
 
-using Control = std::variant<Launch, Started>;
+using Control = std::variant<Launch, Started, Failure>;
 
 // ---- Wire formats.
 
@@ -119,7 +123,7 @@ inline auto fields(Descriptors& m) { return std::tie(m.words, m.words_each); }
 inline auto fields(JoinRules& m) { return std::tie(m.max_distance, m.exclude_coincident, m.grouping); }
 inline auto fields(JoinJob& m) { return std::tie(m.measure, m.rules, m.b, m.order, m.groups); }
 inline auto fields(Probes& m) { return std::tie(m.a, m.k, m.groups, m.excluded); }
-inline auto fields(Open& m) { return std::tie(m.job); }
+inline auto fields(Open& m) { return std::tie(m.job, m.fallback); }
 inline auto fields(FetchResults& m) { return std::tie(m.first, m.count, m.offset); }
 inline auto fields(Probe& m) { return std::tie(m.probes); }
 inline auto fields(FetchMatches& m) { return std::tie(m.capacity, m.offset); }
@@ -131,6 +135,7 @@ inline auto fields(Launch& m) { return std::tie(m.settings); }
 
 // Values from 0 to these are valid.
 constexpr Cause last_value(Cause /*type*/) { return Cause::kGpuFailed; }
+constexpr Fallback last_value(Fallback /*type*/) { return Fallback::kCpu; }
 constexpr Grouping last_value(Grouping /*type*/) { return Grouping::kAcross; }
 constexpr KernelShape last_value(KernelShape /*type*/) { return KernelShape::kExponential; }
 constexpr Metric last_value(Metric /*type*/) { return Metric::kLinf; }

@@ -56,10 +56,11 @@ struct Envelope {
 
 }  // namespace
 
-void wait_for_input(std::initializer_list<int> descriptors, Seconds timeout) {
-  std::vector<pollfd> requests;
-  for (const int number : descriptors) requests.push_back({number, POLLIN, 0});
-  poll(requests.data(), requests.size(), static_cast<int>(std::ceil(std::max(timeout.count(), 0.0) * 1000)));
+void wait_for_input(std::initializer_list<int> descriptors, Seconds timeout) noexcept {
+  std::array<pollfd, kMostAwaited> requests{};
+  const size_t count = std::min(descriptors.size(), requests.size());
+  for (size_t i = 0; i < count; ++i) requests[i] = {descriptors.begin()[i], POLLIN, 0};
+  poll(requests.data(), count, static_cast<int>(std::ceil(std::max(timeout.count(), 0.0) * 1000)));
 }
 
 std::optional<Socket> Socket::connect(const std::string& path) {

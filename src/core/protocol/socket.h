@@ -19,8 +19,11 @@ struct Packet {
   Descriptor attachment;
 };
 
-// Waits until one of the descriptors can be read or has ended, a signal arrives, or the time is up.
-void wait_for_input(std::initializer_list<int> descriptors, Seconds timeout);
+constexpr size_t kMostAwaited = 3;
+
+// Waits until one of up to kMostAwaited descriptors can be read or has ended, a signal arrives, or the time
+// is up.
+void wait_for_input(std::initializer_list<int> descriptors, Seconds timeout) noexcept;
 
 // One end of a connection.
 class Socket {

@@ -25,7 +25,7 @@ void WireReader::expect_version() {
   if (theirs == wire_version()) return;
   throw no_gpu(concat("The GPU service and this process are of different versions: \"", theirs, "\" and \"",
                       wire_version(), "\"."),
-               "Restart the server to finish the upgrade.");
+               "Install the same release of the extension and its service, and restart the server.");
 }
 
 void WireReader::expect_end() const {

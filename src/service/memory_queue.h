@@ -1,0 +1,85 @@
+// Settles who goes next when runs that each fit on the card do not fit together.
+//
+// What a run will need is not known ahead, so it just tries. If it is crowded out, it gives back all that it
+// holds before it waits, and nobody waits for a run whose client has long asked for nothing. So there is no
+// deadlock, not even between two runs of one backend.
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <mutex>
+
+#include "core/call.h"
+#include "core/error.h"
+
+namespace vs {
+
+class MemoryQueue {
+ public:
+  class Ticket;
+
+  MemoryQueue(uint64_t memory_limit, Seconds longest_idle)
+      : memory_limit_(memory_limit), longest_idle_(longest_idle) {}
+
+ private:
+  const uint64_t memory_limit_;
+  const Seconds longest_idle_;
+  std::mutex mutex_;  // for what follows, and for what tickets read of each other
+  std::list<const Ticket*> holders_;
+  std::list<const Ticket*> line_;
+  uint64_t holds_begun_ = 0;
+  uint64_t holds_ended_ = 0;
+  uint64_t runs_ended_ = 0;
+};
+
+// One run's dealings with the queue. The watch hears from it while it waits.
+class MemoryQueue::Ticket {
+ public:
+  Ticket(MemoryQueue& queue, uint64_t input_bytes, bool may_wait, Watch& watch)
+      : queue_(queue), input_bytes_(input_bytes), may_wait_(may_wait), watch_(watch) {}
+  Ticket(const Ticket&) = delete;
+  Ticket& operator=(const Ticket&) = delete;
+  ~Ticket();
+
+  // Runs one request's `step()`. While others leave it no room, runs `give_back()`, waits, and steps again.
+  // Throws Cause::kOutOfMemory once waiting cannot help.
+  template <class Step, class GiveBack>
+  void work(Step step, GiveBack give_back) {
+    if (hold_number_ == 0) let_line_pass();
+    for (int failures = 1;; ++failures) {
+      begin_try();
+      try {
+        step();
+        return end_request();
+      } catch (const Error& error) {
+        if (error.cause != Cause::kOutOfMemory) throw;
+        give_back();
+        if (!end_hold() || input_bytes_ > queue_.memory_limit_) throw;
+      }
+      wait_after(failures);
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_small() const;
+  void let_line_pass();
+  void begin_try();
+  void end_request();
+  bool end_hold();  // whether another run held memory at some time in the latest try
+  void wait_after(int failures);
+  void reach_head_of_line();
+  void outlast_holders(Seconds idle_limit, bool one_is_enough);
+
+  template <class Condition>
+  void wait_until(Condition condition);
+
+  MemoryQueue& queue_;
+  const uint64_t input_bytes_;
+  const bool may_wait_;
+  Watch& watch_;
+  uint64_t hold_number_ = 0;  // from 1, in the order in which holds began
+  uint64_t holds_ended_before_try_ = 0;
+  Clock::time_point busy_until_;
+};
+
+}  // namespace vs
