@@ -1,17 +1,28 @@
-"""What each engine setting does when there is no card, and when the service dies."""
+"""What each engine setting does when there is no card, and when the service dies, stops or is crowded."""
 
 from __future__ import annotations
 
 import os
 import signal
 import time
+from contextlib import ExitStack
 
 import pytest
 
 from processes import cpu_seconds, service_pids
 from psql import Connection, SqlError, wait_for, wait_until_running
-
-SMALL_BATCH = "SELECT VS_FrechetPairwise('{POINT(0 0)}', '{POINT(3 4)}')"
+from service_state import (
+    GPU_FAILED,
+    NO_GPU,
+    OUT_OF_MEMORY,
+    SMALL_BATCH,
+    arenas,
+    gpu_memory,
+    long_only,
+    start_service,
+    stopped,
+    waiting_for_service,
+)
 
 
 @pytest.fixture
@@ -24,26 +35,13 @@ def tangled_matrix(sql: Connection) -> str:
     return "SELECT md5(array_send(VS_FrechetMatrix(curves, curves, partial => 'any'))) FROM tangles"
 
 
-def start_service(sql: Connection) -> int:
-    assert sql.run(f"SET vibespatial.engine = gpu; {SMALL_BATCH}") == "{5}"
-    assert sql.last_engine() == "gpu"
-    (pid,) = service_pids()
-    return pid
-
-
-def is_idle(pid: int) -> bool:
-    before = cpu_seconds(pid)
-    time.sleep(0.2)
-    return cpu_seconds(pid) - before < 0.015
-
-
 @pytest.mark.usefixtures("no_card")
 def test_forcing_a_missing_gpu_says_why(sql: Connection) -> None:
     problem = sql.run("SELECT problem FROM VS_Devices() LIMIT 1")
     assert problem
     with pytest.raises(SqlError) as refusal:
         sql.run(f"SET vibespatial.engine = gpu; {SMALL_BATCH}")
-    assert refusal.value.sqlstate != "XX000"
+    assert refusal.value.sqlstate == NO_GPU
     assert problem in str(refusal.value)
     assert "HINT:" in str(refusal.value)
 
@@ -83,11 +81,12 @@ def test_service_killed_in_a_forced_job_fails_only_that_job(
 ) -> None:
     killed = start_service(sql)
     sql.start(huge_pair.format("Frechet"))
+    wait_for(lambda: sql.pid in waiting_for_service(observer), "the job to reach the service")
     wait_until_running(sql, observer)
     os.kill(killed, signal.SIGKILL)
     with pytest.raises(SqlError, match="GPU") as failure:
         sql.finish()
-    assert failure.value.sqlstate not in (None, "XX000")
+    assert failure.value.sqlstate == GPU_FAILED
     assert start_service(sql) != killed
 
 
@@ -97,12 +96,9 @@ def test_auto_survives_a_service_killed_before_it_answers(
 ) -> None:
     expected = sql.run(f"SET vibespatial.engine = cpu; {tangled_matrix}")
     killed = start_service(sql)
-    os.kill(killed, signal.SIGSTOP)
-    try:
+    with stopped(killed):
         sql.start(f"SET vibespatial.engine = auto; {tangled_matrix}")
-        wait_for(lambda: is_idle(sql.pid), "the backend to wait for the service")
-        wait_until_running(sql, observer)
-    finally:
+        wait_for(lambda: sql.pid in waiting_for_service(observer), "the backend to wait for the service")
         os.kill(killed, signal.SIGKILL)
     assert sql.finish() == expected
     assert start_service(sql) != killed
@@ -132,3 +128,119 @@ def test_auto_sends_only_large_jobs_to_a_running_service(sql: Connection, tangle
     assert sql.last_engine() == "cpu"
     sql.run(tangled_matrix)
     assert sql.last_engine() == "gpu"
+
+
+@pytest.mark.usefixtures("gpu")
+def test_auto_gives_a_stopped_service_up_and_then_leaves_it_alone(
+    sql: Connection, observer: Connection, tangled_matrix: str
+) -> None:
+    def waits_for_service() -> bool:
+        sql.start(f"SET vibespatial.engine = auto; {tangled_matrix}")
+        is_idle = f"SELECT state = 'idle' AND query ~ 'tangles' FROM pg_stat_activity WHERE pid = {sql.pid}"
+        waited = False
+        while observer.run(is_idle) != "t":
+            waited |= sql.pid in waiting_for_service(observer)
+            time.sleep(0.02)
+        assert sql.finish() == expected
+        assert sql.last_engine() == "cpu"
+        return waited
+
+    expected = sql.run(f"SET vibespatial.engine = cpu; {tangled_matrix}")
+    with stopped(start_service(sql)):
+        assert waits_for_service()
+        assert not waits_for_service()
+
+
+@long_only
+@pytest.mark.usefixtures("gpu")
+def test_forced_calls_give_a_stopped_service_up(sql: Connection, observer: Connection) -> None:
+    service = start_service(sql)
+    with stopped(service):
+        for connection in (sql, observer):
+            connection.start(f"SET vibespatial.engine = gpu; {SMALL_BATCH}")
+        with pytest.raises(SqlError, match=f"{GPU_FAILED}.*\n.*has not answered for 20 seconds"):
+            sql.finish()
+        with pytest.raises(SqlError, match=f"{NO_GPU}.*\n.*did not answer within 30 seconds"):
+            observer.finish()
+    assert start_service(sql) == start_service(observer) == service
+
+
+@pytest.mark.usefixtures("gpu")
+@pytest.mark.parametrize("ending", ["cancel", "terminate"])
+def test_small_jobs_pass_a_huge_one_which_leaves_nothing_when_it_is_ended(
+    sql: Connection, observer: Connection, huge_pair: str, ending: str
+) -> None:
+    service = start_service(sql)
+    sql.start(huge_pair.format("Frechet"))
+    wait_for(lambda: sql.pid in waiting_for_service(observer), "the job to reach the service")
+    wait_until_running(sql, observer)
+    start_service(observer)
+    start = time.monotonic()
+    for _ in range(20):
+        assert observer.run(SMALL_BATCH) == "{5}"
+    print(f"A small job took {(time.monotonic() - start) / 20 * 1000:.1f} ms beside the huge one.")
+    assert len(arenas(service)) == 2
+
+    observer.run(f"SELECT pg_{ending}_backend({sql.pid})")
+    start = time.monotonic()
+    with pytest.raises(SqlError, match="57014|57P01"):
+        sql.finish()
+    wait_for(lambda: arenas(service) == arenas(observer.pid), "the service to drop the job")
+    print(f"The huge one was dropped within {(time.monotonic() - start) * 1000:.0f} ms.")
+    assert service_pids() == [service]
+
+
+# Side b takes a quarter of the card's share before any index, so at most three of them fit.
+CARD_SHARE = "4MB"
+WIDE_JOIN = "SELECT VS_HammingJoin(probes, hashes, k => 3) FROM hashes"
+
+
+@pytest.fixture(scope="module")
+def hashes(database: str) -> None:
+    with Connection(database) as sql:
+        sql.run("""
+            CREATE TABLE hashes AS
+            SELECT array_agg(hash ORDER BY i) AS hashes,
+                   array_agg(hash ORDER BY i) FILTER (WHERE i <= 20) AS probes
+            FROM generate_series(1, 16384) i, sha512(int4send(i)) hash""")
+
+
+@pytest.mark.usefixtures("gpu", "hashes")
+@pytest.mark.parametrize("ending", ["finish", "cancel", "terminate"])
+def test_jobs_that_do_not_fit_together_take_turns(
+    sql: Connection, observer: Connection, database: str, ending: str
+) -> None:
+    def holders() -> set[int]:
+        blocked = sql.run("SELECT pid FROM pg_stat_activity WHERE wait_event = 'advisory'")
+        return {int(pid) for pid in blocked.split()}
+
+    expected = sql.run(f"SET vibespatial.engine = cpu; {WIDE_JOIN}")
+    with gpu_memory(observer, CARD_SHARE), ExitStack() as stack:
+        clients = [stack.enter_context(Connection(database)) for _ in range(6)]
+        start_service(clients[0])
+        sql.run("SELECT pg_advisory_lock(1)")
+        for client in clients:
+            client.start(f"""
+                SET vibespatial.engine = gpu; BEGIN;
+                DECLARE matches NO SCROLL CURSOR FOR {WIDE_JOIN}; FETCH 1 matches;
+                DO 'BEGIN PERFORM pg_advisory_xact_lock_shared(1); END'; FETCH ALL matches; COMMIT""")
+        wait_for(lambda: holders() and len(holders() | waiting_for_service(sql)) == len(clients), "a queue")
+        time.sleep(0.2)
+        first = holders()
+        assert len(first) <= 3
+        if ending != "finish":
+            sql.run(f"SELECT pg_{ending}_backend(pid) FROM unnest(ARRAY{list(first)}) pid")
+            wait_for(lambda: holders() - first, "the next in line to get the memory")
+        sql.run("SELECT pg_advisory_unlock(1)")
+        for client in clients:
+            if ending == "finish" or client.pid not in first:
+                assert client.finish() == expected
+
+
+@pytest.mark.usefixtures("gpu", "hashes")
+def test_a_job_too_large_for_the_card_fails_alone(sql: Connection, observer: Connection) -> None:
+    with gpu_memory(observer, "512kB"):
+        service = start_service(sql)
+        with pytest.raises(SqlError, match=f"{OUT_OF_MEMORY}: vibespatial.gpu_memory is too small"):
+            sql.run(WIDE_JOIN)
+        assert start_service(sql) == service

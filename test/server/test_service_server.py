@@ -1,0 +1,218 @@
+"""The service when the server restarts, has no worker slot, is a standby, or has another service or none.
+
+These tests have servers of their own, with their own copies of the library and the executable.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from conftest import GPU
+from processes import is_running, parent, service_pids, worker_pids
+from psql import Connection, SqlError, wait_for
+from service_state import GPU_FAILED, NO_GPU, SMALL_BATCH, start_service, stopped
+
+# Long enough for `auto` to ask for the service.
+LONG_JOB = """
+    SET vibespatial.engine = auto; SET vibespatial.max_threads = 1;
+    SELECT VS_FrechetPairwise(ARRAY[line], ARRAY[ST_Translate(line, 0, 3)], partial => 'any') = '{3}'
+    FROM (SELECT ST_MakeLine(ST_Point(x % 2, 0)) FROM generate_series(1, 20000) x) zigzag (line)"""
+
+
+def as_server_owner(*command: str | Path) -> None:
+    prefix = ["runuser", "-u", "postgres", "--"] if os.geteuid() == 0 else []
+    subprocess.run([*prefix, *command], check=True, cwd="/", stdout=subprocess.DEVNULL)
+
+
+class Server:
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.data = home / "data"
+        self.executable = home / "vibespatial-service"
+
+    def start(self, *settings: str) -> None:
+        if os.geteuid() == 0:
+            subprocess.run(["chown", "-R", "postgres:", self.home], check=True)
+        settings += (
+            f"unix_socket_directories={self.home}",
+            f"dynamic_library_path={self.home}:\\$libdir",
+            f"vibespatial.gpu_stand_in={GPU == 'stand_in'}",
+        )
+        self._control("start", f"--log={self.home}/log", *(f"--options=-c {s}" for s in settings))
+
+    def stop(self, mode: str = "fast") -> None:
+        self._control("stop", f"--mode={mode}")
+
+    def log(self) -> str:
+        return (self.home / "log").read_text()
+
+    def _control(self, *arguments: str) -> None:
+        as_server_owner(shutil.which("pg_ctl") or "pg_ctl", f"--pgdata={self.data}", *arguments)
+
+
+@pytest.fixture(scope="module")
+def installed() -> Path:
+    """The folder from which the server under test loads the library."""
+    with Connection() as sql:
+        sql.run("LOAD 'vibespatial'")
+        return Path(re.findall(r"/.*/vibespatial\.so", Path(f"/proc/{sql.pid}/maps").read_text())[0]).parent
+
+
+@pytest.fixture(scope="module")
+def stopped_server(installed: Path) -> Iterator[Server]:
+    with tempfile.TemporaryDirectory(prefix="vibespatial.") as home:
+        server = Server(Path(home))
+        if os.geteuid() == 0:
+            shutil.chown(home, "postgres")
+        as_server_owner(
+            shutil.which("initdb") or "initdb", "-U", "postgres", "-A", "trust", "-N", server.data
+        )
+        shutil.copy(Path(os.environ["PGDATA"], "postgresql.conf"), server.data)
+        shutil.copy(installed / "vibespatial.so", home)
+        server.start()
+        try:
+            with Connection(f"host={home}") as sql:
+                sql.run("CREATE EXTENSION vibespatial CASCADE")
+        finally:
+            server.stop()
+        yield server
+
+
+@pytest.fixture
+def server(stopped_server: Server, installed: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[Server]:
+    """Not yet started. Connections and the search for processes lead to it."""
+    monkeypatch.setenv("PGHOST", str(stopped_server.home))
+    monkeypatch.setenv("PGDATA", str(stopped_server.data))
+    stopped_server.executable.unlink(missing_ok=True)
+    shutil.copy(installed / "vibespatial-service", stopped_server.executable)
+    (stopped_server.home / "log").write_text("")
+    yield stopped_server
+    if (stopped_server.data / "postmaster.pid").exists():
+        stopped_server.stop()
+
+
+def assert_refused(sql: Connection, reason: str) -> None:
+    """Each of `auto`, `gpu` and VS_Devices() behaves as it does without a usable GPU."""
+    assert sql.run(LONG_JOB) == "t"
+    assert (sql.messages, sql.last_engine()) == ("", "cpu")
+    with pytest.raises(SqlError, match=f"(?s){NO_GPU}: no usable GPU.*{reason}"):
+        sql.run(f"SET vibespatial.engine = gpu; {SMALL_BATCH}")
+    assert sql.run("SELECT usable, problem IS NOT NULL FROM VS_Devices()") == "f|t"
+
+
+@pytest.mark.parametrize("mode", ["smart", "fast", "immediate"])
+def test_even_a_stopped_service_ends_with_the_server_and_starts_again_on_demand(
+    server: Server, mode: str
+) -> None:
+    server.start()
+    with Connection() as sql:
+        service = start_service(sql)
+    with stopped(service):
+        server.stop(mode)
+        wait_for(lambda: not is_running(service), "the service to end")
+    server.start()
+    assert not worker_pids()
+    with Connection() as sql:
+        start_service(sql)
+
+
+def test_service_is_replaced_after_the_server_recovers_from_a_crash(server: Server) -> None:
+    def restarted_service() -> int | None:
+        with suppress(SqlError, BrokenPipeError), Connection() as sql:
+            return start_service(sql)
+        return None
+
+    server.start()
+    with Connection() as sql:
+        service = start_service(sql)
+        os.kill(parent(service), signal.SIGKILL)
+    wait_for(lambda: "reinitializing" in server.log(), "the server to restart")
+    assert wait_for(restarted_service, "the recovery") != service
+    assert not is_running(service)
+
+
+def test_worker_that_is_told_to_end_takes_the_service_along(server: Server) -> None:
+    server.start()
+    with Connection() as sql:
+        service = start_service(sql)
+        os.kill(parent(service), signal.SIGTERM)
+        wait_for(lambda: not is_running(service), "the service to end")
+        assert start_service(sql) != service
+
+
+def test_without_a_worker_slot(server: Server) -> None:
+    server.start("max_worker_processes=0")
+    with Connection() as sql:
+        assert_refused(sql, "worker slot.*max_worker_processes")
+    assert "vibespatial:" not in server.log()
+
+
+def test_standby_runs_the_service_and_keeps_it_when_promoted(server: Server) -> None:
+    (server.data / "standby.signal").touch()
+    server.start()
+    with Connection() as sql:
+        assert sql.run("SELECT pg_is_in_recovery()") == "t"
+        service = start_service(sql)
+        assert sql.run("SELECT pg_promote()") == "t"
+        assert start_service(sql) == service
+
+
+def test_missing_executable_costs_no_worker_and_no_log_line(server: Server) -> None:
+    aside = server.executable.rename(server.home / "aside")
+    server.start("log_min_messages=debug1")
+    with Connection() as sql:
+        assert_refused(sql, "not installed.*HINT:  Install the service's package")
+        assert 'worker "vibespatial' not in server.log()
+        assert "vibespatial:" not in server.log()
+        aside.rename(server.executable)
+        start_service(sql)
+        assert 'worker "vibespatial' in server.log()
+
+
+def test_executable_that_dies_as_it_starts_is_tried_again_later(server: Server) -> None:
+    aside = server.executable.rename(server.home / "aside")
+    server.executable.write_text("#!/bin/sh\necho the last words >&2\nexit 3\n")
+    server.executable.chmod(0o755)
+    server.start()
+    with Connection() as sql:
+        assert_refused(sql, "exited with code 3 as it started")
+        assert "the last words" in server.log()
+        aside.rename(server.executable)
+        wait_for(lambda: sql.run("SELECT bool_or(usable) FROM VS_Devices()") == "t", "a new try")
+        start_service(sql)
+
+
+def test_service_of_another_version_is_named(server: Server) -> None:
+    server.start()
+    with Connection() as sql:
+        ours = sql.run("SELECT extversion FROM pg_extension WHERE extname = 'vibespatial'")
+        theirs = re.sub(r"\d", "9", ours)
+        program = server.executable.read_bytes()
+        server.executable.write_bytes(program.replace(f"{ours}\0".encode(), f"{theirs}\0".encode()))
+        assert_refused(sql, f'different versions: "{theirs}, .*"{ours}, ')
+        assert not service_pids()
+
+
+def test_open_joins_count_against_the_descriptors_of_the_backend(server: Server) -> None:
+    def open_cursors(count: int) -> None:
+        join = "SELECT VS_DistanceJoin('{POINT(0 0)}', '{POINT(1 0):POINT(2 0)}', k => 2)"
+        cursors = "".join(f"DECLARE c{i} NO SCROLL CURSOR FOR {join}; FETCH 1 c{i};" for i in range(count))
+        sql.run(f"BEGIN; {cursors} ROLLBACK")
+
+    server.start("max_files_per_process=80")
+    with Connection() as sql:
+        start_service(sql)
+        with pytest.raises(SqlError, match=f"(?s){GPU_FAILED}.*max_files_per_process"):
+            open_cursors(80)
+        for _ in range(5):
+            open_cursors(10)
