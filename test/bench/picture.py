@@ -52,7 +52,7 @@ class _View:
         bar = bar_metres * width / self.metres_wide
         return (
             f'<svg x="{corner.real}" y="{corner.imag}" width="{width}" height="{height}">{content}'
-            f'<rect y="{height - 32}" width="{max(bar, 50) + 20:.1f}" height="32" fill="white"/>'
+            f'<rect y="{height - 32}" width="{max(bar, 50) + 20:.1f}" height="32" fill="#fff9"/>'
             f'<rect width="{width}" height="{height}" fill="none" stroke="#999"/>'
             f'<path d="M10 {height - 10}h{bar:.1f}" stroke="#222" stroke-width="2"/>'
             f"{_text(complex(10, height - 16), f'{bar_metres:,} m', 12)}</svg>"
