@@ -35,4 +35,7 @@ need_packages() {
   fi
 }
 
-need_test_packages() { need_packages libgtest-dev libgmock-dev libgeos-dev libbenchmark-dev python3-pytest; }
+need_test_packages() {
+  need_packages libgtest-dev libgmock-dev libgeos-dev libbenchmark-dev python3-pytest \
+    gdal-bin python3-psycopg python3-geopandas
+}
