@@ -1,0 +1,57 @@
+-- The tables that the manual's examples use: made-up data in a square of 20 km, in metres (UTM zone 33).
+-- It needs PostGIS.
+
+-- From 0 to 1, and the same on every server.
+CREATE FUNCTION pg_temp.draw(id bigint, purpose int) RETURNS float8
+RETURN hashint8extended(id, purpose) / 2::float8 ^ 64 + 0.5;
+
+CREATE FUNCTION pg_temp.place(id bigint, purpose int) RETURNS geometry
+RETURN ST_Point(400000 + 20000 * pg_temp.draw(id, purpose), 5000000 + 20000 * pg_temp.draw(id, -purpose), 32633);
+
+CREATE TABLE roads (id int PRIMARY KEY, geom geometry(LineString, 32633));
+INSERT INTO roads
+SELECT id, ST_MakeLine(ST_Translate(pg_temp.place(id, 1), 40 * step, 300 * sin(id + step / 8.0)) ORDER BY step)
+FROM generate_series(1, 200) id, generate_series(0, 49) step GROUP BY id;
+
+-- Five trips along each road, each fix up to 40 m off to the east and north.
+CREATE TABLE tracks (id int PRIMARY KEY, road int, geom geometry(LineString, 32633));
+INSERT INTO tracks
+SELECT trip, id, ST_MakeLine(ST_Translate(fix.geom, 40 * pg_temp.draw(100 * trip + path[1], 2),
+                                                    40 * pg_temp.draw(100 * trip + path[1], 3)) ORDER BY path)
+FROM roads, generate_series(5 * id - 4, 5 * id) trip, ST_DumpPoints(geom) fix GROUP BY trip, id;
+
+-- Homes crowd around 20 centres.
+CREATE TABLE homes (id int PRIMARY KEY, residents int, built int, geom geometry(Point, 32633));
+INSERT INTO homes
+SELECT id, 1 + id % 5, 1950 + id % 75,
+       ST_Translate(pg_temp.place(id % 20, 4), 500 * (pg_temp.draw(id, 5) - pg_temp.draw(id, 6)),
+                                               500 * (pg_temp.draw(id, 7) - pg_temp.draw(id, 8)))
+FROM generate_series(1, 5000) id;
+
+CREATE TABLE stops (id int PRIMARY KEY, code text, geom geometry(Point, 32633));
+INSERT INTO stops SELECT id, 'S' || id, pg_temp.place(id, 9) FROM generate_series(1, 1000) id;
+
+CREATE TABLE lidar (id int PRIMARY KEY, geom geometry(PointZ, 32633));
+INSERT INTO lidar
+SELECT id, ST_PointZ(400000 + id % 30, 5000000 + id / 30, 20 * pg_temp.draw(id, 10), 32633) FROM generate_series(1, 900) id;
+
+-- The one table in degrees.
+CREATE TABLE cities (id int PRIMARY KEY, country text, geom geometry(Point, 4326));
+INSERT INTO cities
+SELECT id, chr(65 + id % 4), ST_Point(5 * (id % 4 + pg_temp.draw(id, 11)), 45 + 5 * pg_temp.draw(id, 12), 4326)
+FROM generate_series(1, 100) id;
+
+CREATE TABLE events (id int PRIMARY KEY, station int, hour float8);
+INSERT INTO events SELECT id, id % 3, 24 * pg_temp.draw(id, 13) FROM generate_series(1, 300) id;
+
+-- Each keypoint of the left image is in the right one too, with one bit cleared.
+CREATE TABLE keypoints (id int PRIMARY KEY, image text, descr bytea);
+INSERT INTO keypoints
+SELECT n, 'left', sha256(int4send(n)) FROM generate_series(1, 100) n
+UNION ALL SELECT 100 + n, 'right', set_bit(sha256(int4send(n)), n, 0) FROM generate_series(1, 100) n;
+
+-- Photos come in pairs, whose hashes differ in one bit.
+CREATE TABLE photos (id int PRIMARY KEY, phash bigint);
+INSERT INTO photos SELECT id, hashint8extended(id / 2, 14) # (id % 2) FROM generate_series(0, 99) id;
+
+ANALYZE roads, tracks, homes, stops, lidar, cities, events, keypoints, photos;
