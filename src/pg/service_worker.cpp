@@ -54,7 +54,8 @@ class WorkerStarter final : public ServiceStarter {
   bool start() override {
     if (const std::string executable = executable_path(); access(executable.c_str(), F_OK) != 0) {
       throw no_gpu(concat("The GPU service is not installed: there is no \"", executable, "\"."),
-                   "Install the service's package, or set vibespatial.engine to auto or cpu.");
+                   "Install the package postgresql-" PG_MAJORVERSION
+                   "-vibespatial-gpu, or set vibespatial.engine to auto or cpu.");
     }
     BackgroundWorker worker{};
     worker.bgw_flags = BGWORKER_SHMEM_ACCESS;

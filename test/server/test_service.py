@@ -9,8 +9,9 @@ from contextlib import ExitStack
 
 import pytest
 
+from conftest import GPU
 from processes import cpu_seconds, service_pids
-from psql import Connection, SqlError, wait_for, wait_until_running
+from psql import Connection, SqlError, wait_for
 from service_state import (
     GPU_FAILED,
     NO_GPU,
@@ -33,6 +34,17 @@ def tangled_matrix(sql: Connection) -> str:
         CREATE TEMP TABLE tangles AS
         SELECT array_agg(scribble(i, 400) ORDER BY i) AS curves FROM generate_series(1, 90) i""")
     return "SELECT md5(array_send(VS_FrechetMatrix(curves, curves, partial => 'any'))) FROM tangles"
+
+
+def wait_until_open(sql: Connection, observer: Connection) -> None:
+    """A job that is still being opened would just go to the next service. A card's huge pair is 320 MB."""
+    wait_for(lambda: sql.pid in waiting_for_service(observer), "the job to reach the service")
+    (service,) = service_pids()
+    spent = cpu_seconds(service)
+    if GPU == "real_card":
+        time.sleep(1.5)
+    else:
+        wait_for(lambda: cpu_seconds(service) > spent + 0.1, "the service to compute")
 
 
 @pytest.mark.usefixtures("no_card")
@@ -81,8 +93,7 @@ def test_service_killed_in_a_forced_job_fails_only_that_job(
 ) -> None:
     killed = start_service(sql)
     sql.start(huge_pair.format("Frechet"))
-    wait_for(lambda: sql.pid in waiting_for_service(observer), "the job to reach the service")
-    wait_until_running(sql, observer)
+    wait_until_open(sql, observer)
     os.kill(killed, signal.SIGKILL)
     with pytest.raises(SqlError, match="GPU") as failure:
         sql.finish()
@@ -172,8 +183,7 @@ def test_small_jobs_pass_a_huge_one_which_leaves_nothing_when_it_is_ended(
 ) -> None:
     service = start_service(sql)
     sql.start(huge_pair.format("Frechet"))
-    wait_for(lambda: sql.pid in waiting_for_service(observer), "the job to reach the service")
-    wait_until_running(sql, observer)
+    wait_until_open(sql, observer)
     start_service(observer)
     start = time.monotonic()
     for _ in range(20):

@@ -45,7 +45,7 @@ JOBS = {
     "matrix": "SELECT VS_HausdorffMatrix(a[:40], b[:40]) FROM load_curves_{0}",
     "curve join": "SELECT VS_FrechetJoin(a[:40], b, k => 3, partial => 'any') FROM load_curves_{0}",
     "point join": "SELECT * FROM VS_DistanceJoinQuery("
-    "'TABLE load_vectors_{0}', 'TABLE load_vectors_{0}', k => 3)",
+    "'TABLE load_vectors_{0}', 'TABLE load_vectors_{0}', 0.9)",
     "count": "SELECT i, VS_NeighborCount(vector, 1.2) OVER (ORDER BY i) FROM load_vectors_{0}",
     "CLUE": "SELECT i, VS_CLUEDetails(vector, 1.2, 40) OVER (ORDER BY i) FROM load_vectors_{0}",
     "Hamming": "SELECT VS_HammingJoin(a, b, cross_check => true) FROM load_hashes_{0}",
@@ -112,6 +112,8 @@ class Crowd:
         chance = random.Random(CLIENTS * SEED + seed)
         try:
             sql.run(f"{SETTINGS}; SET vibespatial.engine = {self.clients[sql]}")
+            # With little memory a join's matches come in many pieces, so that faults fall between them.
+            sql.run(f"SET vibespatial.work_mem = '{chance.choice(['1MB', '2GB'])}'")
             while not self._stop.is_set():
                 self._run(sql, *chance.choice(list(self._answers)))
         finally:
@@ -176,8 +178,14 @@ class Faults:
         service = self._busy_service()
         # Below what it has, so that every new mapping and thread is refused.
         limit_address_space(service, memory_bytes(service, "VmSize") // 2)
-        time.sleep(0.7)
-        limit_address_space(service, -1)
+        try:
+            digest(self._admin, JOBS["Hamming"].format(0))
+        except SqlError as error:
+            assert error.sqlstate in (NO_GPU, GPU_FAILED, OUT_OF_MEMORY)
+            self._crowd.note("a larger arena was refused")
+            time.sleep(0.5)
+        finally:
+            limit_address_space(service, -1)
 
     def _busy_service(self) -> int:
         service = wait_for(self._running_service, "a service")
@@ -233,6 +241,7 @@ def cpu_answers(sql: Connection) -> dict[tuple[str, str], str]:
 def inflict(faults: Faults, crowd: Crowd) -> None:
     """Rounds of all faults, until the time is up and each has shown its effect."""
     required = {
+        "a larger arena was refused",
         "auto: right on gpu",
         "auto: in the service when it was killed",
         "auto: in the service when it was stopped",

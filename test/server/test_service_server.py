@@ -20,7 +20,7 @@ import pytest
 from conftest import GPU
 from processes import is_running, parent, service_pids, worker_pids
 from psql import Connection, SqlError, wait_for
-from service_state import GPU_FAILED, NO_GPU, SMALL_BATCH, start_service, stopped
+from service_state import GPU_FAILED, NO_GPU, SMALL_BATCH, long_only, start_service, stopped
 
 # Long enough for `auto` to ask for the service.
 LONG_JOB = """
@@ -110,7 +110,7 @@ def assert_refused(sql: Connection, reason: str) -> None:
     assert sql.run("SELECT usable, problem IS NOT NULL FROM VS_Devices()") == "f|t"
 
 
-@pytest.mark.parametrize("mode", ["smart", "fast", "immediate"])
+@pytest.mark.parametrize("mode", [pytest.param("smart", marks=long_only), "fast", "immediate"])
 def test_even_a_stopped_service_ends_with_the_server_and_starts_again_on_demand(
     server: Server, mode: str
 ) -> None:
@@ -171,7 +171,7 @@ def test_missing_executable_costs_no_worker_and_no_log_line(server: Server) -> N
     aside = server.executable.rename(server.home / "aside")
     server.start("log_min_messages=debug1")
     with Connection() as sql:
-        assert_refused(sql, "not installed.*HINT:  Install the service's package")
+        assert_refused(sql, "not installed.*HINT:  Install the package")
         assert 'worker "vibespatial' not in server.log()
         assert "vibespatial:" not in server.log()
         aside.rename(server.executable)
@@ -179,6 +179,7 @@ def test_missing_executable_costs_no_worker_and_no_log_line(server: Server) -> N
         assert 'worker "vibespatial' in server.log()
 
 
+@long_only
 def test_executable_that_dies_as_it_starts_is_tried_again_later(server: Server) -> None:
     aside = server.executable.rename(server.home / "aside")
     server.executable.write_text("#!/bin/sh\necho the last words >&2\nexit 3\n")
