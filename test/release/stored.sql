@@ -1,0 +1,52 @@
+-- What a user may store on top of the extension. stored_check.sql tells whether it came through a dump or an upgrade.
+CREATE SCHEMA gis;
+CREATE EXTENSION postgis SCHEMA gis;
+CREATE SCHEMA "Curve Tools";
+CREATE EXTENSION vibespatial SCHEMA "Curve Tools";
+CREATE SCHEMA app;
+SET search_path = app, gis, "Curve Tools";
+
+CREATE TABLE tracks (
+    id int PRIMARY KEY,
+    geom geometry CHECK (VS_HausdorffWithin(geom, 'POINT(0 0)', 1000)),
+    wkt text,
+    -- Not on WGS 84, so that its sphere is looked up in spatial_ref_sys.
+    place geography(Point, 4269),
+    hash bigint,
+    from_base float8 GENERATED ALWAYS AS (VS_FrechetDistance(geom, 'LINESTRING(4 0, 0 0)', any_direction => true)) STORED,
+    from_text float8 GENERATED ALWAYS AS (VS_HausdorffDistance(wkt, 'LINESTRING(0 0, 4 0)')) STORED,
+    from_both float8[] GENERATED ALWAYS AS (VS_HausdorffPairwise(ARRAY[geom], ARRAY[geom, ST_Translate(geom, 0, 7)])) STORED,
+    gap geometry GENERATED ALWAYS AS (VS_HausdorffLine(geom, 'LINESTRING(0 0, 4 0)')) STORED,
+    metres float8 GENERATED ALWAYS AS (VS_HausdorffDistance(place, ST_Point(0, 0, 4269)::geography)) STORED
+);
+CREATE INDEX tracks_by_distance ON tracks (VS_HausdorffDistance(geom, 'LINESTRING(0 0, 4 0)'));
+CREATE INDEX tracks_by_bits ON tracks (VS_HammingDistance(hash, 0));
+CREATE INDEX tracks_near_base ON tracks (id) WHERE VS_FrechetWithin(geom, 'LINESTRING(0 0, 4 0)', 2);
+CREATE INDEX tracks_by_box ON tracks USING gist (geom);
+
+-- Track y runs at height y, lies y degrees east, and has y bits set.
+CREATE FUNCTION add_track(y int) RETURNS void
+BEGIN ATOMIC
+    INSERT INTO tracks
+    SELECT y, line, ST_AsText(line), ST_Point(y, 0, 4269), (1 << y) - 1 FROM ST_MakeLine(ST_Point(0, y), ST_Point(4, y)) line;
+END;
+SELECT FROM unnest(ARRAY[1, 2, 4]) y, add_track(y);
+
+CREATE VIEW alike AS SELECT a.id AS a_id, b.id AS b_id
+FROM tracks a JOIN tracks b ON VS_FrechetWithin(a.geom, b.geom, 2) AND a.id < b.id;
+
+CREATE VIEW nearest AS SELECT j.*
+FROM (SELECT array_agg('t' || id) AS ids, array_agg(geom) AS geoms FROM tracks) t,
+     VS_HausdorffJoin(ids, geoms, ids, geoms, k => 1, exclude_same_id => true) j;
+
+CREATE VIEW of_literals AS SELECT * FROM VS_DistanceJoin('{POINT(0 0)}', '{POINT(3 4):POINT(6 8)}', k => 1);
+
+CREATE VIEW crowding AS
+SELECT id, VS_NeighborCount(ST_StartPoint(geom), 2) OVER w AS neighbors, VS_CLUEDetails(ST_StartPoint(geom), 1, 1) OVER w AS clue
+FROM tracks WINDOW w AS (ORDER BY id);
+
+-- A restore fills this one with an empty search_path, so the queries name their schema.
+CREATE MATERIALIZED VIEW same_bits AS
+SELECT * FROM VS_HammingJoinQuery('SELECT id, hash FROM app.tracks', 'SELECT id, hash FROM app.tracks', 1, exclude_same_id => true);
+
+CREATE VIEW last_function AS SELECT function_name FROM vs_last_call;
