@@ -12,12 +12,20 @@ record() {
   tally_lines+=("$(printf '%-6s %5d %6d %7d  %s' "$( ((bad == 0)) || echo FAILED)" "$good" "$bad" "$left_out" "$name")")
 }
 
-# check NAME COMMAND...: one test, which passes if the command does.
+# check NAME COMMAND...: one test, which passes if the command does. A function runs in a subshell and stops at
+# its first failure, which it would not do as the condition of an `if`.
 check() {
-  local name=$1
+  local name=$1 status
   shift
   heading "$name"
-  if "$@"; then record "$name" 0 1 0 0; else record "$name" 1 0 1 0; fi
+  set +e
+  (
+    set -e
+    "$@"
+  )
+  status=$?
+  set -e
+  record "$name" "$status" $((status == 0)) $((status != 0)) 0
 }
 
 # skip NAME REASON
