@@ -18,6 +18,9 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 SRID, EAST, NORTH = 32633, 400_000, 5_000_000
 # How far north each road has moved. They run east for 1 km, and lie 1 km apart.
 MOVES = [10, 20, 80]
+# The clients are the system's. A server from conda-forge brings its own PROJ, and a GDAL without PostgreSQL.
+CLIENT = {name: value for name, value in os.environ.items() if name != "PROJ_DATA"}
+CLIENT["PATH"] = os.defpath + os.pathsep + CLIENT["PATH"]
 
 
 def needs(*modules: str) -> pytest.MarkDecorator:
@@ -26,8 +29,7 @@ def needs(*modules: str) -> pytest.MarkDecorator:
 
 
 def run(database: str, *command: object) -> str:
-    environment = os.environ | {"PGDATABASE": database}
-    return subprocess.check_output(list(map(str, command)), env=environment, text=True)
+    return subprocess.check_output(list(map(str, command)), env=CLIENT | {"PGDATABASE": database}, text=True)
 
 
 def add_layer(package: Path, layer: str, kind: str, shapes: dict[str, list]) -> None:
@@ -38,7 +40,19 @@ def add_layer(package: Path, layer: str, kind: str, shapes: dict[str, list]) -> 
     source = package.with_name(f"{layer}.geojson")
     source.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
     subprocess.check_call(
-        ["ogr2ogr", "-append", "-f", "GPKG", "-s_srs", f"EPSG:{SRID}", "-t_srs", "EPSG:4326", package, source]
+        [
+            "ogr2ogr",
+            "-append",
+            "-f",
+            "GPKG",
+            "-s_srs",
+            f"EPSG:{SRID}",
+            "-t_srs",
+            "EPSG:4326",
+            package,
+            source,
+        ],
+        env=CLIENT,
     )
 
 
@@ -50,8 +64,8 @@ def eastwards(north: int, *easts: int) -> list[list[int]]:
 @pytest.fixture(scope="module")
 def roads(database: str, tmp_path_factory: pytest.TempPathFactory) -> str:
     """The database, after a GeoPackage has been loaded."""
-    if not shutil.which("ogr2ogr"):
-        pytest.skip("no ogr2ogr")
+    if not shutil.which("ogr2ogr", path=os.defpath):
+        pytest.skip("the system has no ogr2ogr")
     package = tmp_path_factory.mktemp("roads") / "roads.gpkg"
     # An old road's parts are out of order. A new one runs the other way, and has other vertices.
     old = {
