@@ -1,5 +1,7 @@
 #include "pg/settings.h"
 
+#include <hwy/targets.h>
+
 #include <algorithm>
 #include <array>
 #include <climits>
@@ -33,6 +35,15 @@ struct Integer {
   GucContext context;
   int flags;
 };
+
+bool enable_avx512 = true;
+
+// Highway gives better targets lower bits. Its DisableTargets() would not do: in later releases, asking
+// for the supported targets, as VS_Version() does, makes it dispatch to the disabled ones again.
+void limit_simd(bool allows_avx512, void* /*extra*/) {
+  hwy::SetSupportedTargetsForTest(0);
+  if (!allows_avx512) hwy::SetSupportedTargetsForTest(hwy::SupportedTargets() & ~(HWY_AVX2 - 1));
+}
 
 }  // namespace
 
@@ -70,6 +81,10 @@ void define_settings() {
                            "Has the GPU service run the CPU engine in place of a card.",
                            "For testing on machines without one.", &values.gpu_stand_in, false, PGC_SIGHUP,
                            GUC_NOT_IN_SAMPLE, nullptr, nullptr, nullptr);
+  // Fixed for a connection, so that no run meets two widths of vector.
+  DefineCustomBoolVariable("vibespatial.enable_avx512", "Lets the CPU engine use AVX-512 where there is any.",
+                           "For timing AVX2 on such a processor.", &enable_avx512, true, PGC_BACKEND,
+                           GUC_NOT_IN_SAMPLE, nullptr, limit_simd, nullptr);
   MarkGUCPrefixReserved("vibespatial");
 }
 
