@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from result import Peer, Result
 from session import Session
 from tables import Table
-from timing import Result, best_of
+from timing import best_of
 
 MOST_SLOWDOWN = 2.5
 # The sphere's lengths are up to 0.56% from the spheroid's, and the projection adds its own.
@@ -42,7 +43,8 @@ def measure(session: Session, workload: Twin, engine: str, cores: int) -> Result
     queries = [workload.query.format(table=name) for name in (_copy_to_globe(session, table), table.name)]
     session.use_workers(0)
     session.use_engine(engine, cores)
-    metres, projected = (float(session.value(query)) for query in queries)
     globe, plane = (best_of(session, query, is_batch=workload.is_batch) for query in queries)
-    answers = (1, int(abs(metres - projected) > TOLERANCE * projected))
-    return Result.of(f"{workload.name}/{engine}", globe, "planar", plane, plane, 1 / MOST_SLOWDOWN, answers)
+    metres, projected = (float(timing.rows[0][0]) for timing in (globe, plane))
+    peer = Peer("planar", plane.seconds, 1, int(abs(metres - projected) > TOLERANCE * projected))
+    work = "`geography` against the plane: pairs, matrices and joins"
+    return Result(workload.name, work, engine, globe, peer, target=1 / MOST_SLOWDOWN)

@@ -1,86 +1,110 @@
-"""Measures a workload on our CPU engine and on PostGIS, with the same number of cores."""
+"""Times PostGIS on a workload, or on as much of it as it does in a second, and compares the answers."""
 
-from dataclasses import dataclass
+import math
 
+from result import Peer
 from session import Session
-from tables import Table
-from timing import Result, best_of
+from timing import best_of
+from workload import Postgis
+
+_PART_SECONDS = 1.0
+_EMPTY_PART = 2**31 - 1
+_RECOMPUTED = 3
 
 
-@dataclass(frozen=True)
-class Workload:
-    name: str
-    tables: tuple[Table, ...]
-    # Both give rows of (key, value).
-    ours: str
-    postgis: str
-    # Only reads the input and returns as many values.
-    floor: str
-    # The ratio to reach on one core, by the release of PostGIS.
-    targets: dict[str, float]
-    # PostGIS is too slow for all of some jobs. Its query then gives only some of our keys.
-    postgis_does_part: bool = False
-    # A batch call brings its own threads, so it runs without parallel workers.
-    is_batch: bool = False
-    # What to time, where making the keys is no part of the job. By default, the sum of our values.
-    ours_timed: str = ""
-    # The same for PostGIS. By default, its query is timed while its rows are stored.
-    postgis_timed: str = ""
-    # Makes the indexes and functions that PostGIS's query needs. It may run more than once.
-    setup: str = ""
-
-
-def postgis_release(session: Session) -> str:
+def release(session: Session) -> str:
     return ".".join(session.value("SELECT postgis_lib_version()").split(".")[:2])
 
 
-def measure(session: Session, workload: Workload, cores: int) -> Result:
-    session.run(workload.setup)
-    session.use_engine("cpu", cores)
-    session.use_workers(0 if workload.is_batch else cores - 1)
-    floor = best_of(session, workload.floor)
-    timed = workload.ours_timed or f"SELECT sum(value) FROM ({workload.ours}) answer (key, value)"
-    ours = best_of(session, timed, is_batch=workload.is_batch)
+def _store(job: Postgis) -> str:
+    return f"DROP TABLE IF EXISTS theirs; CREATE UNLOGGED TABLE theirs (key, value) AS {job.query}"
 
-    # Keeping the rows of the timed run costs PostGIS far less than a percent, and spares a second one.
+
+def _time_part(session: Session, job: Postgis, every: int, patience: float) -> float:
+    session.run(f"\\set every {every}\n")
+    return best_of(session, job.timed or _store(job), patience=patience).seconds
+
+
+def _fair_step(step: float) -> int:
+    """Tracks come in tens, and every tenth point is in the countryside, so a step is prime to ten."""
+    every = max(1, int(step))
+    while math.gcd(every, 10) > 1:
+        every -= 1
+    return every
+
+
+def _time_growing_parts(session: Session, job: Postgis, keys: int, cores: int) -> tuple[float, float]:
+    """Returns the time of a part without keys, which is not to be scaled up, and that of the last part."""
+    fixed = _time_part(session, job, _EMPTY_PART, _PART_SECONDS / 10)
+    every = _fair_step(keys / cores)
+    while every > 1:
+        seconds = _time_part(session, job, every, 0)
+        if seconds - fixed >= _PART_SECONDS / 2:
+            return fixed, seconds
+        # A small part may have missed the costly rows, so it says little about one that is far larger.
+        growth = min(20, _PART_SECONDS / max(seconds - fixed, 1e-6))
+        every = _fair_step(every / growth)
+    return fixed, _time_part(session, job, 1, _PART_SECONDS)
+
+
+def _geos_overestimates(session: Session, job: Postgis) -> bool:
+    """Whether GEOS's Fréchet distance is to blame for the disputed values.
+
+    It is if each of its answers is the larger, which for a list of matches also means a shorter
+    list, and if PostGIS's query gives ours for some of them once a plain table of cells stands in for GEOS.
+    """
+    geos = tuple(map(int, session.value("SELECT postgis_geos_version()").split(".")[:2]))
+    if geos < (3, 14) or "st_frechetdistance" not in (job.query + job.setup).lower():
+        return False
+    disputed, larger = session.run(
+        "SELECT count(*), count(*) FILTER (WHERE '{}'::float8[] || theirs || 'Infinity'::float8"
+        " > '{}'::float8[] || ours || 'Infinity'::float8) FROM disputed"
+    ).rows[0]
+    session.use_workers(0)
+    session.run("SET search_path = plain, public")
+    confirmed = all(
+        session.value(
+            f"SELECT (SELECT value FROM ({job.query}) r (key, value) WHERE key = {key})"
+            f" IS NOT DISTINCT FROM ours FROM disputed WHERE key = {key}"
+        )
+        == "t"
+        for [key] in session.run(f"SELECT key FROM disputed ORDER BY hashint8(key) LIMIT {_RECOMPUTED}").rows
+    )
+    session.run("RESET search_path")
+    return confirmed and larger == disputed
+
+
+def measure(session: Session, job: Postgis, cores: int) -> Peer:
+    """The comparison uses the session's engine."""
     session.use_workers(cores - 1)
     session.run("SET vibespatial.enable_join = off")
-    drop = "DROP TABLE IF EXISTS theirs"
-    store = f"CREATE UNLOGGED TABLE theirs (key, value) AS {workload.postgis}"
-    if workload.postgis_timed:
-        session.run(f"{drop}; {store}")
-        postgis = best_of(session, workload.postgis_timed)
+    if job.keys:
+        keys = int(session.value(job.keys))
+        fixed, seconds = _time_growing_parts(session, job, keys, cores)
     else:
-        postgis = best_of(session, store, before_each=drop)
+        keys, fixed, seconds = 0, 0, _time_part(session, job, 1, _PART_SECONDS)
+    if job.timed:
+        session.run(_store(job))
+    session.run("RESET vibespatial.enable_join; ANALYZE theirs")
 
-    session.run("RESET vibespatial.enable_join")
+    compared = int(session.value("SELECT count(*) FROM theirs"))
+    notes = []
+    if compared < keys:
+        share = float(session.value(job.share)) if job.share else compared / keys
+        seconds = fixed + (seconds - fixed) / share
+        notes.append(f"PostGIS timed on {compared:,} of {keys:,} and scaled up")
 
-    is_expected = "theirs.key IS NOT NULL" if workload.postgis_does_part else "true"
-    counts = session.run(
-        "SELECT count(ours.key), count(theirs.key),"
-        f" count(*) FILTER (WHERE {is_expected} AND ours.value IS DISTINCT FROM theirs.value)"
-        f" FROM ({workload.ours}) ours (key, value) FULL JOIN theirs USING (key)"
+    session.use_workers(0)
+    session.run(
+        "DROP TABLE IF EXISTS disputed; CREATE UNLOGGED TABLE disputed AS"
+        " SELECT key, ours.value AS ours, theirs.value AS theirs"
+        f" FROM theirs {'LEFT' if job.keys else 'FULL'} JOIN ({job.ours}) ours (key, value) USING (key)"
+        " WHERE ours.value IS DISTINCT FROM theirs.value"
     )
-    total, compared, mismatches = map(int, counts.rows[0])
-    is_part = workload.postgis_does_part and compared < total
-    peer_seconds = postgis.seconds * total / compared if is_part else postgis.seconds
-
-    target = workload.targets.get(postgis_release(session))
-    is_met = None
-    if target is not None:
-        # On all cores the target is half the ratio, or else a time close to the floor.
-        target = target if cores == 1 else target / 2
-        is_met = peer_seconds >= target * ours.seconds or (cores > 1 and ours.seconds <= 1.5 * floor.seconds)
-    return Result(
-        name=workload.name,
-        ours=ours,
-        peer_name="PostGIS",
-        peer_seconds=peer_seconds,
-        peer_runs=postgis.runs,
-        floor_seconds=floor.seconds,
-        target=target,
-        is_met=is_met,
-        compared=compared,
-        mismatches=mismatches,
-        note=f"PostGIS timed on {compared:,} of {total:,} and scaled up" if is_part else "",
-    )
+    mismatches = int(session.value("SELECT count(*) FROM disputed"))
+    if mismatches and _geos_overestimates(session, job):
+        notes.append(f"GEOS overestimates {mismatches:,}; brute force gives our answer on a sample of them")
+        compared, mismatches = compared - mismatches, 0
+    elif mismatches:
+        notes.append("key, ours, theirs: " + session.value("SELECT left(d::text, 200) FROM disputed d"))
+    return Peer(f"PostGIS {release(session)}", seconds, compared, mismatches, "; ".join(notes))

@@ -1,60 +1,53 @@
 """CLUE clustering, beside DBSCAN at the same radius."""
 
-from against_postgis import Workload
-from point_workloads import POINTS, WITH_PILE
-from rows_against_cpu import RowsWorkload
+from point_workloads import POINTS, WITH_PILE, on_both_releases, window_floor
 from tables import Table
+from workload import Postgis, Workload
 
 
-def _floor(table: Table, window: str = "") -> str:
-    return f"SELECT sum(c) FROM (SELECT count(geom) OVER ({window}) AS c FROM {table.name}) r"
+def _clusters(call: str, table: Table, window: str = "") -> str:
+    return f"SELECT id, {call} OVER ({window}) AS c FROM {table.name}"
 
 
-def _against_dbscan(name: str, table: Table, window: str = "", target: float | None = None) -> Workload:
+def against_dbscan(
+    name: str, work: str, table: Table, radius: float, window: str = "", target: float = 1
+) -> Workload:
     """The two find different clusters, so what is compared is which points they take for dense.
 
     With 5 points in reach, its own included, a point is a core point of DBSCAN and has a density of 3.
     Every core point is in a cluster, and so is every point of that density.
     """
-    clue = f"VS_ClusterCLUE(geom, 100, 3) OVER ({window})"
-    dbscan = f"ST_ClusterDBSCAN(geom, 100, 5) OVER ({window})"
-    is_core = f"VS_NeighborCount(geom, 100) OVER ({window}) >= 4"
+    clue, dbscan = f"VS_ClusterCLUE(geom, {radius}, 3)", f"ST_ClusterDBSCAN(geom, {radius}, 5)"
 
     def clustered_cores(call: str) -> str:
-        rows = f"SELECT {call} AS c, {is_core} AS is_core FROM {table.name}"
-        return f"SELECT 1, count(c) FROM ({rows}) r WHERE is_core"
+        is_core = f"VS_NeighborCount(geom, {radius}) OVER ({window}) >= 4"
+        rows = f"SELECT id, {call} OVER ({window}) AS c, {is_core} AS is_core FROM {table.name}"
+        return f"SELECT id, c IS NOT NULL FROM ({rows}) r WHERE is_core"
 
-    return Workload(
-        name=name,
-        tables=(table,),
+    postgis = Postgis(
+        query=clustered_cores(dbscan),
         ours=clustered_cores(clue),
-        ours_timed=f"SELECT count(c) FROM (SELECT {clue} AS c FROM {table.name}) r",
-        postgis=clustered_cores(dbscan),
-        postgis_timed=f"SELECT count(c) FROM (SELECT {dbscan} AS c FROM {table.name}) r",
-        floor=_floor(table, window),
-        targets={"3.3": target, "3.6": target} if target else {},
-        is_batch=True,
+        timed=f"SELECT count(c) FROM ({_clusters(dbscan, table, window)}) r",
+        targets=on_both_releases(target),
+    )
+    query, floor = _clusters(clue, table, window), window_floor(table, window)
+    return Workload(name, work, (table,), query, "count(c)", floor, postgis=postgis)
+
+
+def _on_gpu(kernel: str, options: str = "") -> Workload:
+    query = _clusters(f"VS_ClusterCLUE(geom, 1000, 100, kernel => '{kernel}'{options})", POINTS)
+    work = f"{{0}} points, a {kernel} kernel of 1,000 m"
+    return Workload(
+        f"clue_1000/{kernel}", work, (POINTS,), query, "count(c)", window_floor(POINTS), over_cpu=2
     )
 
 
-def _on_gpu(name: str, arguments: str) -> RowsWorkload:
-    return RowsWorkload(
-        name=name,
-        tables=(POINTS,),
-        query=f"SELECT id, VS_ClusterCLUE(geom, {arguments}) OVER () AS c FROM {POINTS.name}",
-        summary="count(c)",
-        floor=_floor(POINTS),
-        target=2,
-    )
-
-
-AGAINST_POSTGIS = [
-    _against_dbscan("clue", POINTS, target=2.5),
-    _against_dbscan("skewed_clue/one_place", WITH_PILE),
-    _against_dbscan("skewed_clue/tiny_partitions", POINTS, "PARTITION BY id / 20"),
+ON_THE_CPU = [
+    against_dbscan("clue", "{0} points; the peer is `ST_ClusterDBSCAN`", POINTS, 100, target=2.5),
+    against_dbscan("skewed_clue/one_place", "{0} points, 20,000 in one place", WITH_PILE, 100),
+    against_dbscan(
+        "skewed_clue/tiny_partitions", "{0} points in partitions of 20", POINTS, 100, "PARTITION BY id / 20"
+    ),
 ]
 
-ON_THE_GPU = [
-    _on_gpu("clue_1000/flat", "1000, 100"),
-    _on_gpu("clue_1000/gaussian", "1000, 100, kernel => 'gaussian', kernel_args => '{500,1}'"),
-]
+ON_THE_GPU = [_on_gpu("flat"), _on_gpu("gaussian", ", kernel_args => '{500,1}'")]

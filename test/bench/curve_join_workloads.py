@@ -1,9 +1,10 @@
 """Joins of tracks with tracks, and of points with the nearest line."""
 
-from against_postgis import Workload
-from rows_against_cpu import RowsWorkload
+from dataclasses import replace
+
 from scaling import Scaling
 from tables import Table
+from workload import IN_PART, Postgis, Workload
 
 TRACKS = Table("tracks", lambda scale: 100_000 * scale, "track(id, scale) AS geom")
 # Ten routes, each with a tenth of the tracks, so that no box or end point tells those of a route apart.
@@ -24,7 +25,15 @@ DIAGONALS = Table(
 FIXES = Table("fixes", lambda scale: 1_000_000 * scale, "dwelling(id, scale) AS geom")
 
 _START = "ST_StartPoint({})"
-_CORNER = "ST_Point(ST_XMin({0}), ST_YMin({0}))"
+# For each measure, a point of a curve that is no farther from that of a match, and one more cheap test.
+# Only a single line has an end point.
+_FILTERS = {
+    "Frechet": (_START, "ST_DWithin(ST_EndPoint(geom), ST_EndPoint(probe), {0}) IS NOT FALSE"),
+    "Hausdorff": (
+        "ST_Point(ST_XMin({0}), ST_YMin({0}))",
+        "geom @ ST_Expand(probe, {0}) AND probe @ ST_Expand(geom, {0})",
+    ),
+}
 
 # Each search is in a function, because a LATERAL subquery that aggregates gets no parallel workers.
 _FUNCTION = """
@@ -37,7 +46,7 @@ _FUNCTION = """
 # OFFSET 0 keeps the distance from being computed before the cheap tests, or twice.
 _WITHIN = """BEGIN RETURN ARRAY(
     SELECT gap FROM (SELECT ST_{measure}Distance(probe, geom) AS gap FROM {table}
-                     WHERE {key} && ST_Expand({probe_key}, {distance}) AND id > own AND {test} OFFSET 0) near
+                     WHERE {key} && ST_Expand({probe_key}, {distance}) AND {test} OFFSET 0) near
     WHERE gap <= {distance} ORDER BY gap); END"""
 
 # Walks outward from the start, until starts are farther than the fifth best so far.
@@ -55,99 +64,84 @@ _FIVE_NEAREST = """
 
 
 def _join(measure: str, a: Table, b: Table, arguments: str) -> str:
-    sides = f"'SELECT id, geom FROM {a.name}', 'SELECT id, geom FROM {b.name}'"
-    return f"SELECT * FROM VS_{measure}JoinQuery({sides}, {arguments})"
+    return f"SELECT * FROM VS_{measure}JoinQuery({a.side}, {b.side}, {arguments})"
 
 
-def _floor(a: Table, b: Table) -> str:
-    return " UNION ALL ".join(f"SELECT sum(ST_NPoints(geom)) FROM {side.name}" for side in (a, b))
-
-
-def _self_join(
-    name: str, table: Table, ours: str, key: str, body: str, every: int, targets: dict[str, float]
-) -> Workload:
-    """Compares each track's distances, in order."""
-    part = f"SELECT id, {name}(id, geom) AS gaps FROM {table.name} WHERE id % {every} = 0 OFFSET 0"
-    return Workload(
-        name=name,
-        tables=(table,),
-        setup=_FUNCTION.format(name=name, table=table.name, key=key.format("geom"), body=body),
-        ours=f"SELECT a_id, array_agg(distance ORDER BY rank) FROM ({ours}) r GROUP BY a_id",
-        ours_timed=f"SELECT count(*), sum(distance) FROM ({ours}) r",
-        postgis=f"SELECT * FROM ({part}) r WHERE gaps <> '{{}}'",
-        floor=_floor(table, table),
-        targets=targets,
-        postgis_does_part=True,
-        is_batch=True,
-    )
-
-
-def _pairs(measure: str, table: Table, distance: float) -> str:
-    return f"{_join(measure, table, table, str(distance))} WHERE a_id < b_id"
-
-
-def _within(measure: str, distance: float, key: str, test: str, targets: dict[str, float]) -> Workload:
-    body = _WITHIN.format(
-        measure=measure,
-        table=TRACKS.name,
-        key=key.format("geom"),
-        probe_key=key.format("probe"),
-        distance=distance,
-        test=test.format(distance),
-    )
-    # A step that is prime to ten takes each place in a route's ten tracks equally often.
-    ours = _pairs(measure, TRACKS, distance)
-    return _self_join(f"{measure.lower()}_join", TRACKS, ours, key, body, 3, targets)
+def _pairs(measure: str, a: Table, b: Table, distance: float) -> str:
+    return _join(measure, a, b, str(distance)) + " WHERE a_id < b_id" * (a is b)
 
 
 def _top_5(measure: str, table: Table) -> str:
     return _join(measure, table, table, "k => 5, exclude_same_id => true")
 
 
-def _five_nearest(name: str, table: Table, every: int) -> Workload:
-    body = _FIVE_NEAREST.format(table=table.name)
-    return _self_join(name, table, _top_5("Frechet", table), _START, body, every, {})
+def _workload(name: str, work: str, a: Table, b: Table, query: str) -> Workload:
+    floor = " UNION ALL ".join(f"SELECT sum(ST_NPoints(geom)) FROM {side.name}" for side in (a, b))
+    return Workload(name, work, (a, b), query, "count(*), sum(distance)", floor)
 
 
-def _nearest_lines(lines: Table) -> str:
-    return _join("Hausdorff", FIXES, lines, "k => 1, directed => true")
-
-
-def _nearest_line(lines: Table, every: int) -> Workload:
-    """Compares the lines' ids: ST_Distance rounds in another way than ST_HausdorffDistance."""
-    name = f"nearest_of_{lines.name}"
-    body = f"BEGIN RETURN ARRAY(SELECT id::float8 FROM {lines.name} ORDER BY geom <-> probe LIMIT 1); END"
-    return Workload(
-        name=name,
-        tables=(FIXES, lines),
-        setup=_FUNCTION.format(name=name, table=lines.name, key="geom", body=body),
-        ours=f"SELECT a_id, b_id::float8 FROM ({_nearest_lines(lines)}) r",
-        postgis=f"SELECT id, ({name}(id, geom))[1] FROM {FIXES.name} WHERE id % {every} = 0",
-        floor=_floor(FIXES, lines),
-        targets={},
-        postgis_does_part=True,
-        is_batch=True,
+def _with_search(workload: Workload, key: str, body: str, column: str = "distance") -> Workload:
+    """PostGIS's function gives a column of the matches of one row, in order."""
+    a, b = workload.tables
+    name = workload.name.replace("/", "_")
+    postgis = Postgis(
+        query=f"SELECT id, nullif({name}(id, geom), '{{}}') FROM {a.name} WHERE id {IN_PART}",
+        ours=f"SELECT a_id, array_agg({column} ORDER BY rank) FROM ({workload.query}) r GROUP BY a_id",
+        keys=a.count,
+        setup=_FUNCTION.format(name=name, table=b.name, key=key.format("geom"), body=body),
+        targets={"3.3": 400} if name == "frechet_join" else {},
     )
+    return replace(workload, postgis=postgis)
 
 
-def _on_gpu(name: str, a: Table, b: Table, query: str, target: float | None = None) -> RowsWorkload:
-    return RowsWorkload(name, (a, b), query, "count(*), sum(distance)", _floor(a, b), target)
+def within(measure: str, name: str, work: str, a: Table, b: Table, distance: float) -> Workload:
+    key, test = _FILTERS[measure]
+    body = _WITHIN.format(
+        measure=measure,
+        table=b.name,
+        key=key.format("geom"),
+        probe_key=key.format("probe"),
+        distance=distance,
+        test="id > own AND " * (a is b) + test.format(distance),
+    )
+    return _with_search(_workload(name, work, a, b, _pairs(measure, a, b, distance)), key, body)
 
 
-AGAINST_POSTGIS = [
-    _within("Frechet", 60, _START, "ST_DWithin(ST_EndPoint(geom), ST_EndPoint(probe), {})", {"3.3": 400}),
-    _within("Hausdorff", 30, _CORNER, "geom @ ST_Expand(probe, {0}) AND probe @ ST_Expand(geom, {0})", {}),
-    _five_nearest("frechet_top_5", TRACKS, every=11),
-    _five_nearest("frechet_dense_top_5", DENSE, every=331),
-    _nearest_line(ROADS, every=23),
-    _nearest_line(DIAGONALS, every=23),
+def five_nearest(name: str, work: str, table: Table) -> Workload:
+    ours = _workload(name, work, table, table, _top_5("Frechet", table))
+    return _with_search(ours, _START, _FIVE_NEAREST.format(table=table.name))
+
+
+def _nearest_line(lines: Table, work: str) -> Workload:
+    """Compares the lines' ids: ST_Distance rounds in another way than ST_HausdorffDistance."""
+    query = _join("Hausdorff", FIXES, lines, "k => 1, directed => true")
+    body = f"BEGIN RETURN ARRAY(SELECT id::float8 FROM {lines.name} ORDER BY geom <-> probe LIMIT 1); END"
+    ours = _workload(f"nearest_of_{lines.name}", work, FIXES, lines, query)
+    return _with_search(ours, "geom", body, "b_id::float8")
+
+
+_DENSE_WORK = "the five most alike for each of {0} tracks on ten routes"
+_FRECHET_JOIN = within(
+    "Frechet", "frechet_join", "{0} tracks with each other, within 60 m", TRACKS, TRACKS, 60
+)
+_FRECHET_DENSE = five_nearest("frechet_dense_top_5", _DENSE_WORK, DENSE)
+_ROADS = _nearest_line(ROADS, "the nearest of {1} tracks for {0} points")
+
+ON_THE_CPU = [
+    _FRECHET_JOIN,
+    within("Hausdorff", "hausdorff_join", "{0} tracks with each other, within 30 m", TRACKS, TRACKS, 30),
+    five_nearest("frechet_top_5", "the five most alike for each of {0} tracks", TRACKS),
+    _FRECHET_DENSE,
+    _ROADS,
+    _nearest_line(DIAGONALS, "the nearest of {1} long diagonals for {0} points"),
 ]
 
+_HAUSDORFF_DENSE = _workload("hausdorff_dense_top_5", _DENSE_WORK, DENSE, DENSE, _top_5("Hausdorff", DENSE))
+
 ON_THE_GPU = [
-    _on_gpu("frechet_dense_top_5", DENSE, DENSE, _top_5("Frechet", DENSE), target=3),
-    _on_gpu("hausdorff_dense_top_5", DENSE, DENSE, _top_5("Hausdorff", DENSE), target=3),
-    _on_gpu("frechet_join", TRACKS, TRACKS, _pairs("Frechet", TRACKS, 60)),
-    _on_gpu("nearest_of_roads", FIXES, ROADS, _nearest_lines(ROADS)),
+    *(replace(dense, postgis=None, over_cpu=3) for dense in (_FRECHET_DENSE, _HAUSDORFF_DENSE)),
+    _FRECHET_JOIN,
+    _ROADS,
 ]
 
 # Of the same density, whatever the scale of the run.
@@ -155,6 +149,6 @@ _FEW = Table("few_tracks", lambda _: 5_000, "track(id, 0.05) AS geom")
 _MANY = Table("many_tracks", lambda _: 50_000, "track(id, 0.5) AS geom")
 
 SCALING = [
-    Scaling("scaling/frechet_join", (_FEW, _MANY), lambda table: _pairs("Frechet", table, 60), 15),
+    Scaling("scaling/frechet_join", (_FEW, _MANY), lambda table: _pairs("Frechet", table, table, 60), 15),
     Scaling("scaling/hausdorff_top_5", (_FEW, _MANY), lambda table: _top_5("Hausdorff", table), 15),
 ]

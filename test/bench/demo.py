@@ -38,7 +38,7 @@ def main() -> None:
     with connect() as session:
         prepare_database(session)
         two_a_route = Table("tracks", lambda _: options.tracks, "track(5 * id, scale) AS geom", fillfactor=10)
-        generate(session, two_a_route, SCALE)
+        generate([two_a_route], SCALE)
         shapes = session.run("SELECT ST_AsGeoJSON(geom) FROM tracks ORDER BY id").rows
         print(session.value("SELECT VS_Version()"))
         print(f"\nWhich of {options.tracks} GPS tracks are the most alike? Each side may use {CORES} cores.")

@@ -68,6 +68,14 @@ CREATE FUNCTION spiral() RETURNS geometry
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ST_MakeLine(ARRAY(SELECT polar(0.01 * n / 4000, 0.05 * n) FROM generate_series(1, 4000) n));
 
+-- A disc of 20 vertices with 49 holes of 8, all a little different for each id.
+CREATE FUNCTION sieve(id bigint) RETURNS geometry
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ST_MakePolygon(ST_Boundary(ST_Buffer(ST_Point(0, 0), 600 + draw(id, 'rim'), 5)), ARRAY(
+    SELECT ST_Boundary(ST_Buffer(ST_Point(100 * (n / 7 - 3) + 20 * draw(49 * id + n, 'east'),
+                                          100 * (n % 7 - 3) + 20 * draw(49 * id + n, 'north')), 30, 2))
+    FROM generate_series(0, 48) n));
+
 -- A point in the square of the routes. Nine in ten lie in towns that are 4 km wide and densest in the middle, and
 -- the rest anywhere. The number of towns grows with the area.
 CREATE FUNCTION dwelling(id bigint, scale float8) RETURNS geometry
@@ -83,4 +91,30 @@ BEGIN
     END IF;
     RETURN ST_Point(400000 + side * draw(town, 'town east') + 2000 * (east + draw(id, 'further east')),
                     5000000 + side * draw(town, 'town north') + 2000 * (north + draw(id, 'further north')), 32633);
+END $$;
+
+-- Eiter and Mannila's table, cell by cell. With this schema first on the search path, a query of PostGIS's
+-- gives what it should have given where GEOS overestimates.
+CREATE SCHEMA plain;
+CREATE FUNCTION plain.ST_FrechetDistance(a geometry, b geometry) RETURNS float8
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE COST 10000 AS $$
+DECLARE
+    xs float8[] = ARRAY(SELECT ST_X(geom) FROM ST_DumpPoints(b));
+    ys float8[] = ARRAY(SELECT ST_Y(geom) FROM ST_DumpPoints(b));
+    above float8[] = array_fill('Infinity'::float8, ARRAY[cardinality(xs)]);
+    diagonal float8 = 0;
+    cell float8;
+    x float8;
+    y float8;
+BEGIN
+    FOR x, y IN SELECT ST_X(geom), ST_Y(geom) FROM ST_DumpPoints(a) LOOP
+        cell = 'Infinity';
+        FOR j IN 1..cardinality(xs) LOOP
+            cell = greatest(least(cell, diagonal, above[j]), (x - xs[j]) * (x - xs[j]) + (y - ys[j]) * (y - ys[j]));
+            diagonal = above[j];
+            above[j] = cell;
+        END LOOP;
+        diagonal = 'Infinity';
+    END LOOP;
+    RETURN sqrt(cell);
 END $$;

@@ -2,7 +2,7 @@
 
 from against_plane import Twin
 from curve_join_workloads import DENSE, TRACKS
-from tables import LARGE_SAMPLE, PAIRS
+from curve_workloads import LARGE_SAMPLE, PAIRS
 
 
 def _twins(measure: str, distance: float) -> list[Twin]:

@@ -1,8 +1,10 @@
 """The best match of each of many 256-bit descriptors."""
 
-from against_postgis import Workload
-from rows_against_cpu import RowsWorkload
+from dataclasses import replace
+
+from point_workloads import on_both_releases
 from tables import Table
+from workload import IN_PART, Postgis, Workload
 
 _BITS = " || ".join(f"hashint8extended(id, {seed})::bit(64)" for seed in range(15, 19))
 _COLUMNS = f"({_BITS})::bit(256) AS bits"
@@ -10,7 +12,7 @@ _COLUMNS = f"({_BITS})::bit(256) AS bits"
 DESCRIPTORS = Table("descriptors", lambda scale: 1_000_000 * scale, _COLUMNS)
 # The first of the descriptors, so each has to be kept from matching itself.
 QUERIES = Table("queries", lambda _: 20_000, _COLUMNS, fillfactor=10)
-MANY_QUERIES = Table("many_queries", lambda scale: 100_000 * scale, _COLUMNS)
+MANY_QUERIES = Table("many_queries", lambda scale: 100_000 * scale, _COLUMNS, fillfactor=10)
 
 # In a function, because a subquery with an aggregate gets no parallel workers.
 _BEST_FUNCTION = """
@@ -21,36 +23,22 @@ _BEST_FUNCTION = """
     END $$"""
 
 
-def _matches(queries: Table) -> str:
+def _match(queries: Table) -> Workload:
     sides = ", ".join(f"'SELECT id, bits FROM {side.name}'" for side in (queries, DESCRIPTORS))
-    return f"VS_HammingJoinQuery({sides}, exclude_same_id => true)"
-
-
-def _floor(queries: Table) -> str:
-    return f"SELECT count(bits) + (SELECT count(bits) FROM descriptors) FROM {queries.name}"
-
-
-AGAINST_POSTGIS = [
-    Workload(
-        name="hamming_match",
-        tables=(QUERIES, DESCRIPTORS),
+    query = f"SELECT * FROM VS_HammingJoinQuery({sides}, exclude_same_id => true)"
+    postgis = Postgis(
+        query=f"SELECT id, least_difference(id, bits) FROM {queries.name} WHERE id {IN_PART}",
+        ours=f"SELECT a_id, distance FROM ({query}) r",
+        keys=queries.count,
         setup=_BEST_FUNCTION,
-        ours=f"SELECT a_id, distance FROM {_matches(QUERIES)}",
-        postgis="SELECT id, least_difference(id, bits) FROM queries WHERE id % 100 = 0",
-        floor=_floor(QUERIES),
-        targets={"3.3": 200, "3.6": 200},
-        postgis_does_part=True,
-        is_batch=True,
+        targets=on_both_releases(200),
     )
-]
+    floor = f"SELECT count(bits) + (SELECT count(bits) FROM descriptors) FROM {queries.name}"
+    work = "{0} against {1} of 256 bits; the peer is `bit_count`"
+    return Workload(
+        "hamming_match", work, (queries, DESCRIPTORS), query, "sum(distance)", floor, postgis=postgis
+    )
 
-ON_THE_GPU = [
-    RowsWorkload(
-        name="hamming_match",
-        tables=(MANY_QUERIES, DESCRIPTORS),
-        query=f"SELECT * FROM {_matches(MANY_QUERIES)}",
-        summary="sum(distance)",
-        floor=_floor(MANY_QUERIES),
-        target=5,
-    )
-]
+
+ON_THE_CPU = [_match(QUERIES)]
+ON_THE_GPU = [replace(_match(MANY_QUERIES), over_cpu=5)]

@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 
+from result import Peer, Result
 from session import Session, connect
 from tables import Table
-from timing import Result, best_of
+from timing import best_of
 
 
 @dataclass(frozen=True)
 class Overhead:
     name: str
+    work: str
     tables: tuple[Table, ...]
     setup: str
     query: str
@@ -29,9 +31,9 @@ def _repeated(query: str, repeats: int) -> str:
     )
 
 
-def measure(session: Session, workload: Overhead, cores: int) -> Result:
+def measure(session: Session, workload: Overhead) -> Result:
     session.run(workload.setup)
-    session.use_engine("cpu", cores)
+    session.use_engine("cpu", 1)
     session.use_workers(0)
     other_query = workload.direct or workload.query
     with connect() as fresh:
@@ -40,7 +42,5 @@ def measure(session: Session, workload: Overhead, cores: int) -> Result:
         differs = session.run(workload.query).rows != other.run(other_query).rows
         ours = best_of(session, _repeated(workload.query, workload.repeats))
         peer = best_of(other, _repeated(other_query, workload.repeats))
-    peer_name = "function" if workload.direct else "unloaded"
-    return Result.of(
-        workload.name, ours, peer_name, peer, peer, 1 / workload.most_slowdown, (1, int(differs))
-    )
+    other_side = Peer("function" if workload.direct else "unloaded", peer.seconds, 1, int(differs))
+    return Result(workload.name, workload.work, "cpu", ours, other_side, target=1 / workload.most_slowdown)

@@ -1,11 +1,9 @@
 """Neighbour counts and nearest neighbours among points."""
 
-from functools import partial
+from dataclasses import replace
 
-import against_scipy
-from against_postgis import Workload
-from rows_against_cpu import RowsWorkload
 from tables import Table
+from workload import IN_PART, KdTree, Postgis, Workload
 
 
 def _points(name: str, geom: str) -> Table:
@@ -26,10 +24,20 @@ ON_GLOBE = _points(
 # In a function, because a LATERAL subquery with a LIMIT gets no parallel workers.
 _NEAREST_FUNCTION = """
     CREATE OR REPLACE FUNCTION nearest_in_{table}(probe geometry) RETURNS float8[]
-    LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000 AS $$ BEGIN
-        RETURN ARRAY(SELECT gap FROM (SELECT geom <-> probe AS gap FROM {table} ORDER BY gap LIMIT 8) best
-                     WHERE gap <= 100);
+    LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000 SET max_parallel_workers_per_gather = 0
+    SET plan_cache_mode = force_generic_plan AS $$ BEGIN
+        RETURN ARRAY(SELECT gap FROM ({search} ORDER BY gap LIMIT 8) best WHERE gap <= {radius});
     END $$"""
+_SEARCHES = {
+    2: "SELECT geom <-> probe AS gap FROM {table}",
+    3: "SELECT ST_3DDistance(geom, probe) AS gap FROM {table} WHERE geom && ST_Expand(probe, {radius})",
+}
+# Ground is nearly flat, so in three dimensions too the index of two is the faster one.
+_NEAR = {
+    2: "ST_DWithin(a.geom, b.geom, {radius})",
+    3: "b.geom && ST_Expand(a.geom, {radius}) AND ST_3DDistance(a.geom, b.geom) <= {radius}",
+}
+_SPACE = {2: "", 3: ", dims => 3"}
 
 
 def gist_index(table: Table) -> str:
@@ -38,106 +46,70 @@ def gist_index(table: Table) -> str:
     return f"CREATE INDEX IF NOT EXISTS {name}_gist ON {name} USING gist (geom) WITH (buffering = on)"
 
 
-def _counts(table: Table, radius: float) -> str:
-    return f"SELECT id, VS_NeighborCount(geom, {radius}) OVER () AS n FROM {table.name}"
+def on_both_releases(target: float) -> dict[str, float]:
+    return {"3.3": target, "3.6": target}
 
 
-def _counts_floor(table: Table) -> str:
-    return f"SELECT sum(n) FROM (SELECT count(geom) OVER () AS n FROM {table.name}) r"
+def window_floor(table: Table, window: str = "") -> str:
+    return f"SELECT sum(n) FROM (SELECT count(geom) OVER ({window}) AS n FROM {table.name}) r"
 
 
-def _nearest(probes: Table, table: Table) -> str:
-    sides = ", ".join(f"'SELECT id, geom FROM {side.name}'" for side in (probes, table))
-    return f"SELECT * FROM VS_DistanceJoinQuery({sides}, max_distance => 100, k => 8)"
+def count(name: str, work: str, table: Table, radius: float, dims: int = 2, target: float = 1) -> Workload:
+    query = f"SELECT id, VS_NeighborCount(geom, {radius}{_SPACE[dims]}) OVER () AS n FROM {table.name}"
+    pairs = f"{table.name} a JOIN {table.name} b ON {_NEAR[dims].format(radius=radius)} WHERE a.id {IN_PART}"
+    postgis = Postgis(
+        query=f"SELECT a.id, count(*) - 1 FROM {pairs} GROUP BY a.id",
+        ours=query,
+        keys=table.count,
+        timed=f"SELECT count(*) FROM {pairs} AND a.id <> b.id",
+        setup=gist_index(table),
+        targets=on_both_releases(target),
+    )
+    return Workload(name, work, (table,), query, "sum(n)", window_floor(table), postgis=postgis)
 
 
-def _nearest_floor(probes: Table, table: Table) -> str:
-    """Seven rows a probe are a little fewer than the join gives."""
-    return (
+def nearest_8(
+    name: str, work: str, probes: Table, table: Table, radius: float, dims: int = 2, target: float = 1
+) -> Workload:
+    query = f"SELECT * FROM VS_DistanceJoinQuery({probes.side}, {table.side}, {radius}, 8{_SPACE[dims]})"
+    function = _NEAREST_FUNCTION.replace("{search}", _SEARCHES[dims]).format(table=table.name, radius=radius)
+    postgis = Postgis(
+        query=f"SELECT id, nullif(nearest_in_{table.name}(geom), '{{}}')"
+        f" FROM {probes.name} WHERE id {IN_PART}",
+        ours=f"SELECT a_id, array_agg(distance ORDER BY rank) FROM ({query}) r"
+        f" WHERE a_id {IN_PART} GROUP BY a_id",
+        keys=probes.count,
+        setup=f"{gist_index(table)}; {function}",
+        targets=on_both_releases(target),
+    )
+    # Seven rows a probe are a little fewer than the join gives.
+    floor = (
         f"SELECT count(*) + (SELECT count(geom) FROM {table.name})"
         f" FROM (SELECT generate_series(1, 7) FROM {probes.name} WHERE geom IS NOT NULL) r"
     )
+    return Workload(name, work, (probes, table), query, "sum(distance)", floor, postgis=postgis)
 
 
-def _count_workload(
-    name: str, table: Table, radius: float, every: int, target: float | None = None
-) -> Workload:
-    pairs = (
-        f"{table.name} a JOIN {table.name} b ON ST_DWithin(a.geom, b.geom, {radius}) WHERE a.id % {every} = 2"
-    )
-    return Workload(
-        name=name,
-        tables=(table,),
-        setup=gist_index(table),
-        ours=_counts(table, radius),
-        postgis=f"SELECT a.id, count(*) - 1 FROM {pairs} GROUP BY a.id",
-        postgis_timed=f"SELECT count(*) FROM {pairs} AND a.id <> b.id",
-        floor=_counts_floor(table),
-        targets={"3.3": target, "3.6": target} if target else {},
-        postgis_does_part=True,
-        is_batch=True,
-    )
+_COUNT = count("neighbor_count", "{0} points, others within 100 m", POINTS, 100, target=60)
+_NEAREST = nearest_8("nearest_8_within", "{0} probes, 8 nearest within 100 m", PROBES, POINTS, 100, target=10)
+_WIDE_COUNT = count("neighbor_count_1000", "{0} points, others within 1,000 m", POINTS, 1000)
 
-
-def _nearest_workload(
-    name: str, probes: Table, table: Table, every: int, target: float | None = None
-) -> Workload:
-    part = f"FROM {probes.name} WHERE id % {every} = 2"
-    rows, gaps = _nearest(probes, table), f"nearest_in_{table.name}(geom)"
-    return Workload(
-        name=name,
-        tables=(probes, table),
-        setup=f"{gist_index(table)}; {_NEAREST_FUNCTION.format(table=table.name)}",
-        ours=f"SELECT a_id, array_agg(distance ORDER BY rank) FROM ({rows}) r GROUP BY a_id",
-        ours_timed=f"SELECT sum(distance) FROM ({rows}) r",
-        postgis=f"SELECT * FROM (SELECT id, {gaps} gaps {part} OFFSET 0) r WHERE gaps <> '{{}}'",
-        postgis_timed=f"SELECT sum(cardinality({gaps})) {part}",
-        floor=_nearest_floor(probes, table),
-        targets={"3.3": target, "3.6": target} if target else {},
-        postgis_does_part=True,
-        is_batch=True,
-    )
-
-
-def _gpu_count(name: str, radius: float, over_cpu: float | None, over_scipy: float) -> RowsWorkload:
-    query = _counts(POINTS, radius)
-    return RowsWorkload(
-        name=name,
-        tables=(POINTS,),
-        query=query,
-        summary="sum(n)",
-        floor=_counts_floor(POINTS),
-        target=over_cpu,
-        outsider=partial(against_scipy.count, table=POINTS, radius=radius, ours=query, target=over_scipy),
-    )
-
-
-# Every tenth id is a point in the countryside, so a fair part takes a step that is prime to ten.
-AGAINST_POSTGIS = [
-    _count_workload("neighbor_count", POINTS, 100, every=7, target=60),
-    _nearest_workload("nearest_8_within", PROBES, POINTS, every=7, target=10),
-    _count_workload("skewed_count/far_outlier", WITH_OUTLIER, 100, every=23),
-    _count_workload("skewed_count/one_place", WITH_PILE, 100, every=499),
-    _count_workload("skewed_count/radius_0", POINTS, 0, every=7),
-    _count_workload("skewed_count/all_in_reach", POINTS, 1e6, every=9973),
-    _nearest_workload("skewed_nearest/far_outlier", PROBES, WITH_OUTLIER, every=23),
-    _nearest_workload("skewed_nearest/one_place", WITH_PILE, WITH_PILE, every=499),
-    _count_workload("globe_count/200_km", ON_GLOBE, 200e3, every=47),
-    _count_workload("globe_count/10000_km", ON_GLOBE, 10_000e3, every=19_997),
+ON_THE_CPU = [
+    replace(_COUNT, kd_tree=KdTree(100)),
+    replace(_NEAREST, kd_tree=KdTree(100, k=8)),
+    count("skewed_count/far_outlier", "{0} points, one of them far away", WITH_OUTLIER, 100),
+    count("skewed_count/one_place", "{0} points, 20,000 in one place", WITH_PILE, 100),
+    count("skewed_count/radius_0", "{0} points, a radius of 0", POINTS, 0),
+    count("skewed_count/all_in_reach", "{0} points, all in reach", POINTS, 1e6),
+    nearest_8("skewed_nearest/far_outlier", "{1} points, one of them far away", PROBES, WITH_OUTLIER, 100),
+    nearest_8("skewed_nearest/one_place", "{1} points, 20,000 in one place", WITH_PILE, WITH_PILE, 100),
+    count("globe_count/200_km", "{0} points on the spheroid, within 200 km", ON_GLOBE, 200e3),
+    count("globe_count/10000_km", "{0} points on the spheroid, within 10,000 km", ON_GLOBE, 10_000e3),
 ]
 
+# PostGIS's index alone takes longer to build than all of these.
 ON_THE_GPU = [
-    _gpu_count("neighbor_count", 100, over_cpu=None, over_scipy=1),
-    _gpu_count("neighbor_count_1000", 1000, over_cpu=2, over_scipy=5),
-    RowsWorkload(
-        name="nearest_8_within",
-        tables=(PROBES, POINTS),
-        query=_nearest(PROBES, POINTS),
-        summary="sum(distance)",
-        floor=_nearest_floor(PROBES, POINTS),
-        target=None,
-        outsider=partial(
-            against_scipy.nearest, probes=PROBES, table=POINTS, k=8, radius=100, ours=_nearest(PROBES, POINTS)
-        ),
-    ),
+    replace(_COUNT, postgis=None, kd_tree=KdTree(100, target=1)),
+    replace(_WIDE_COUNT, postgis=None, kd_tree=KdTree(1000, target=5), over_cpu=2),
+    replace(_NEAREST, postgis=None, kd_tree=KdTree(100, k=8, target=1)),
 ]

@@ -53,10 +53,11 @@ class Session:
 
 
 @contextmanager
-def connect() -> Iterator[Session]:
+def connect(options: str = "") -> Iterator[Session]:
+    """The options are settings that can only be made while connecting."""
     command = ["psql", "-XqAt", "--set=ON_ERROR_STOP=1", f"--field-separator={_SEPARATOR}"]
     # The C locale keeps the lines that give the time in the form that Session reads.
-    environment = os.environ | {"LC_ALL": "C"}
+    environment = os.environ | {"LC_ALL": "C", "PGOPTIONS": options}
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
     ) as psql:

@@ -1,6 +1,6 @@
-"""The generated tables, and how they are filled."""
+"""What a table of the benchmark is, and how it is filled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,45 +11,28 @@ from session import CORES, Session, connect
 @dataclass(frozen=True)
 class Table:
     name: str
-    # The number of rows at a scale.
-    size: Callable[[float], float]
-    # A select list that may use `id`, which counts from 0, and `scale`.
+    # The number of rows at a scale. Without it they are those of the source.
+    size: Callable[[float], float] | None
+    # A select list that may use `id`, which counts from 0, and `scale`, or else the source's columns.
     columns: str
     # Large values lie outside their rows, and workers share a table by pages: 10 spreads the rows out.
     fillfactor: int = 100
     # A column by which the rows are stored in order.
     order: str = ""
+    # A table of public data.
+    source: str = ""
 
     def rows(self, scale: float) -> int:
-        return max(1, round(self.size(scale)))
+        return max(1, round(self.size(scale))) if self.size else 0
 
+    @property
+    def side(self) -> str:
+        """As a side of one of our joins."""
+        return f"'SELECT id, geom FROM {self.name}'"
 
-def _hard_pair(name: str, a: str, b: str) -> Table:
-    return Table(name, lambda _: 1, f"{a} AS a, {b} AS b")
-
-
-def _unrelated_tracks(name: str, size: Callable[[float], float]) -> Table:
-    return Table(name, size, "track(10 * id, scale) AS geom", fillfactor=10)
-
-
-PAIRS = Table("pairs", lambda scale: 100_000 * scale, "track(id, scale) AS a, track(id # 1, scale) AS b")
-LONG_PAIRS = Table(
-    "long_pairs",
-    lambda scale: 200 * scale,
-    "long_track(2 * id, scale) AS a, long_track(2 * id + 1, scale) AS b",
-    fillfactor=10,
-)
-SCRIBBLE = _hard_pair("scribble", "scribble(1)", "scribble(2)")
-HARD_PAIRS = [
-    _hard_pair("parked", "ST_MakeLine(scatter('a'))", "ST_MakeLine(scatter('b'))"),
-    SCRIBBLE,
-    _hard_pair("spiral_in_ring", "spiral()", "ring()"),
-    _hard_pair("one_glitch", "glitched(long_track(0, scale))", "long_track(1, scale)"),
-    _hard_pair("unordered_points", "ST_Collect(scatter('a'))", "ST_Collect(scatter('b'))"),
-]
-SCRIBBLES = Table("scribbles", lambda scale: 200 * scale, SCRIBBLE.columns)
-SAMPLE = _unrelated_tracks("sample", lambda _: 200)
-LARGE_SAMPLE = _unrelated_tracks("large_sample", lambda scale: 5000 * scale**0.5)
+    @property
+    def count(self) -> str:
+        return f"SELECT count(*) FROM {self.name}"
 
 
 def prepare_database(session: Session) -> None:
@@ -57,34 +40,43 @@ def prepare_database(session: Session) -> None:
     session.run(Path(__file__).with_name("generators.sql").read_text(encoding="utf-8"))
 
 
-def generate(session: Session, table: Table, scale: float) -> None:
-    """Makes the table anew, with a connection on each core filling one stretch of it."""
+def _run_alone(sql: str) -> None:
+    with connect() as session:
+        session.run(f"SET work_mem = '256MB'; {sql}")
+
+
+def _stretches(table: Table, scale: float) -> list[str]:
+    """Queries that give the table's rows between them, one for each core."""
+    if table.source:
+        return [f"SELECT row_number() OVER (ORDER BY id) - 1 AS id, {table.columns} FROM {table.source}"]
     rows = table.rows(scale)
-    shares = min(CORES, rows)
+    shares = min(CORES, 1 + rows // 10)
+    return [
+        f"SELECT id, {table.columns} FROM (SELECT {scale}::float8 AS scale) world,"
+        f" generate_series({rows * share // shares}::bigint, {rows * (share + 1) // shares - 1}) id"
+        for share in range(shares)
+    ]
 
-    def select(first: int, end: int) -> str:
+
+def _make(table: Table, scale: float, fillers: ThreadPoolExecutor) -> None:
+    def create(name: str, query: str) -> str:
+        workers = 0 if table.rows(scale) == 1 else CORES - 1
         return (
-            f"SELECT id, {table.columns} FROM generate_series({first}::bigint, {end - 1}) id,"
-            f" (SELECT {scale}::float8 AS scale) world"
+            f"DROP TABLE IF EXISTS {name}; CREATE UNLOGGED TABLE {name}"
+            f" WITH (fillfactor = {table.fillfactor}, parallel_workers = {workers}) AS {query}"
         )
 
-    def fill(share: int) -> None:
-        with connect() as filler:
-            filler.run(
-                f"INSERT INTO {table.name} {select(rows * share // shares, rows * (share + 1) // shares)}"
-            )
-
-    session.run(
-        f"DROP TABLE IF EXISTS {table.name};"
-        f"CREATE UNLOGGED TABLE {table.name}"
-        f" WITH (fillfactor = {table.fillfactor}, parallel_workers = {shares - 1})"
-        f" AS {select(0, 0)} WITH NO DATA"
-    )
-    with ThreadPoolExecutor(shares) as pool:
-        list(pool.map(fill, range(shares)))
+    stretches = _stretches(table, scale)
+    filled = f"unordered_{table.name}" if table.order else table.name
+    _run_alone(create(filled, f"{stretches[0]} WITH NO DATA"))
+    list(fillers.map(_run_alone, [f"INSERT INTO {filled} {stretch}" for stretch in stretches]))
     if table.order:
-        session.run(
-            f"CREATE INDEX in_order ON {table.name} ({table.order});"
-            f"CLUSTER {table.name} USING in_order; DROP INDEX in_order"
-        )
-    session.run(f"VACUUM ANALYZE {table.name}")
+        _run_alone(f"{create(table.name, f'TABLE {filled} ORDER BY {table.order}')}; DROP TABLE {filled}")
+    _run_alone(f"VACUUM ANALYZE {table.name}")
+
+
+def generate(tables: Iterable[Table], scale: float) -> None:
+    """Makes the tables anew, all at once. Those that are sorted come first, since sorting uses few cores."""
+    in_turn = sorted(dict.fromkeys(tables), key=lambda table: not table.order)
+    with ThreadPoolExecutor(CORES) as fillers, ThreadPoolExecutor(CORES) as makers:
+        list(makers.map(lambda table: _make(table, scale, fillers), in_turn))

@@ -6,18 +6,27 @@ import gzip
 import os
 import tempfile
 from pathlib import Path
-
-import pytest
+from unittest import SkipTest
 
 from psql import Connection
 
 DATA = Path(os.environ.get("VS_DATA") or Path(__file__).resolve().parents[3] / "shared/data")
 
+SHAPE_FILES = {
+    "storms": "tracks_hurdat2.csv.gz",
+    "vessels": "tracks_ais.csv.gz",
+    "borders_10m": "borders_ne10m.csv.gz",
+    "borders_50m": "borders_ne50m.csv.gz",
+    "cities": "points_geonames.csv.gz",
+    "lidar": "lidar_autzen.csv.gz",
+}
+SHAPE_TYPES = {"id": "int", "geom": "geometry"}
+
 
 def load_tables(database: str, files: dict[str, str], types: dict[str, str]) -> None:
     """Makes a table of each file, or skips the test. Columns that `types` does not name are text."""
     if not all((DATA / file).exists() for file in files.values()):
-        pytest.skip(f"no data in {DATA}; set VS_DATA")
+        raise SkipTest(f"no data in {DATA}; set VS_DATA")
     with Connection(database) as sql, tempfile.NamedTemporaryFile() as csv:
         for table, file in files.items():
             content = gzip.decompress((DATA / file).read_bytes())

@@ -6,22 +6,12 @@ import pytest
 
 import sphere_reference
 from psql import Connection
-from public_data import load_tables
-
-FILES = {
-    "storms": "tracks_hurdat2.csv.gz",
-    "vessels": "tracks_ais.csv.gz",
-    "borders_10m": "borders_ne10m.csv.gz",
-    "borders_50m": "borders_ne50m.csv.gz",
-    "cities": "points_geonames.csv.gz",
-    "lidar": "lidar_autzen.csv.gz",
-    "clue": "clue_points.csv.gz",
-}
+from public_data import SHAPE_FILES, SHAPE_TYPES, load_tables
 
 
 @pytest.fixture(scope="module", autouse=True)
 def _tables(database: str) -> None:
-    load_tables(database, FILES, {"id": "int", "geom": "geometry"})
+    load_tables(database, SHAPE_FILES | {"clue": "clue_points.csv.gz"}, SHAPE_TYPES)
 
 
 def side(table: str) -> str:

@@ -1,0 +1,157 @@
+"""What each mode runs. A family keeps its workloads and their targets in a file of its own."""
+
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from typing import Protocol, TypeVar
+
+import against_plane
+import clue_workloads
+import curve_join_workloads
+import curve_workloads
+import globe_workloads
+import hamming_workloads
+import on_cpu
+import on_gpu
+import plan_node
+import plan_node_workloads
+import point_workloads
+import public_workloads
+import scaling
+from result import Result
+from session import CORES, Session
+from tables import Table, generate
+
+SMALL_SCALE = 0.05
+# For the many small jobs on which only the choice of engine is in question.
+_SHORT_PATIENCE_SECONDS = 0.3
+
+_ON_THE_CPU = [
+    *curve_workloads.ON_THE_CPU,
+    *curve_join_workloads.ON_THE_CPU,
+    *plan_node_workloads.ON_THE_CPU,
+    *point_workloads.ON_THE_CPU,
+    *hamming_workloads.ON_THE_CPU,
+    *clue_workloads.ON_THE_CPU,
+    *public_workloads.ON_THE_CPU,
+]
+
+_ON_THE_GPU = [
+    *curve_workloads.ON_THE_GPU,
+    *hamming_workloads.ON_THE_GPU,
+    *point_workloads.ON_THE_GPU,
+    *curve_join_workloads.ON_THE_GPU,
+    *clue_workloads.ON_THE_GPU,
+    *plan_node_workloads.ON_THE_GPU,
+]
+
+
+class _OnTables(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def tables(self) -> tuple[Table, ...]: ...
+
+
+_Job = TypeVar("_Job", bound=_OnTables)
+
+
+@contextmanager
+def _cost_of(what: str) -> Iterator[None]:
+    start = time.monotonic()
+    yield
+    print(f"    [{what} took {time.monotonic() - start:.1f} s]")
+
+
+@dataclass
+class Bench:
+    session: Session
+    only: re.Pattern[str]
+    # The scale at which each table was last made.
+    _scales: dict[Table, float] = field(default_factory=dict)
+
+    def each(self, jobs: Sequence[_Job], scale: float) -> Iterator[_Job]:
+        """Those that are asked for and have their data, once their tables are made."""
+        chosen = [
+            job
+            for job in jobs
+            if self.only.search(job.name) and (not job.tables[0].source or public_workloads.load())
+        ]
+        if missing := [table for job in chosen for table in job.tables if self._scales.get(table) != scale]:
+            with _cost_of(f"making the tables at scale {scale}"):
+                generate(missing, scale)
+            self._scales |= dict.fromkeys(missing, scale)
+        for job in chosen:
+            with _cost_of(job.name):
+                yield job
+
+
+def _against_peers(bench: Bench, scale: float, cores: int) -> Iterator[Result]:
+    with ExitStack() as connections:
+        narrow = on_cpu.connect_without_avx512(bench.session, connections) if cores == 1 else None
+        for workload in bench.each(_ON_THE_CPU, scale):
+            yield from on_cpu.measure(bench.session, workload, scale, cores, narrow)
+
+
+def _against_ourselves(bench: Bench, scale: float) -> Iterator[Result]:
+    for twin in bench.each(globe_workloads.TWINS, scale):
+        yield against_plane.measure(bench.session, twin, "cpu", 1)
+    for growth in bench.each(curve_join_workloads.SCALING, scale):
+        yield scaling.measure(bench.session, growth)
+    for overhead in bench.each(plan_node_workloads.OVERHEADS, scale):
+        yield plan_node.measure(bench.session, overhead)
+
+
+def _large_jobs_on_gpu(bench: Bench, scale: float) -> Iterator[Result]:
+    with ExitStack() as connections:
+        engines = on_gpu.Engines(connections)
+        for workload in bench.each(_ON_THE_GPU, scale):
+            yield from engines.against_all(workload, scale)
+
+
+def _small_jobs_on_gpu(bench: Bench, scale: float) -> Iterator[Result]:
+    with ExitStack() as connections:
+        engines = on_gpu.Engines(connections)
+        for workload in bench.each(_ON_THE_CPU, scale):
+            # Starting parallel workers would hide what the choice of engine costs.
+            yield from engines.against_each_other(workload, 1, _SHORT_PATIENCE_SECONDS)
+
+
+def _globe_on_gpu(bench: Bench, scale: float) -> Iterator[Result]:
+    for twin in bench.each([twin for twin in globe_workloads.TWINS if twin.is_batch], scale):
+        yield against_plane.measure(bench.session, twin, "gpu", CORES)
+
+
+@dataclass(frozen=True)
+class Mode:
+    description: str
+    scale: float
+    run: Callable[[Bench, float], Iterator[Result]]
+
+
+MODES = {
+    "one-core": Mode(
+        "One thread against peers with one core, and again without AVX-512.",
+        SMALL_SCALE,
+        lambda bench, scale: _against_peers(bench, scale, 1),
+    ),
+    "all-cores": Mode(
+        f"{CORES} cores each. A target is half that of one core, and also met within 1.5 times the floor.",
+        1 if CORES >= 16 else SMALL_SCALE,
+        lambda bench, scale: _against_peers(bench, scale, CORES),
+    ),
+    "overheads": Mode(
+        "What the sphere, ten times the rows and the plan node cost.", SMALL_SCALE, _against_ourselves
+    ),
+    "gpu": Mode(
+        f"The GPU against the CPU engine and peers on {CORES} cores, and auto against the faster one.",
+        1,
+        _large_jobs_on_gpu,
+    ),
+    "gpu-small": Mode(
+        "Both engines and auto on every workload of one-core.", SMALL_SCALE, _small_jobs_on_gpu
+    ),
+    "gpu-globe": Mode("What the sphere costs on the GPU.", 1, _globe_on_gpu),
+}

@@ -1,0 +1,84 @@
+"""Measures the GPU engine against the CPU engine and the peers, and `auto` against the faster engine."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import replace
+
+import against_postgis
+import against_scipy
+from result import Peer, Result
+from session import CORES, connect
+from timing import PATIENCE_SECONDS, Timing, best_of, time_ours
+from workload import Float32, Workload
+
+AUTO_SLOWDOWN = 1.2
+_ROUNDED_VALUES = 500_000
+
+
+class Engines:
+    """A connection for each engine, so that what is not timed can run on all at once."""
+
+    def __init__(self, connections: ExitStack) -> None:
+        self._sessions = {name: connections.enter_context(connect()) for name in ("cpu", "gpu", "auto")}
+        for name, session in self._sessions.items():
+            session.use_engine(name, CORES)
+        self._gpu = self._sessions["gpu"]
+        self._gpu.run("SELECT VS_FrechetMatrix(ARRAY[ring()], ARRAY[spiral()])")  # Starts the service.
+
+    def _digests(self, workload: Workload) -> dict[str, list[str]]:
+        query = f"SELECT count(*), sum(hash_record_extended(r, 0)) FROM ({workload.query} OFFSET 0) r"
+        with ThreadPoolExecutor(len(self._sessions)) as pool:
+            rows = pool.map(lambda session: session.run(query).rows[0], self._sessions.values())
+        return dict(zip(self._sessions, rows, strict=True))
+
+    def _times(self, workload: Workload, patience: float) -> tuple[dict[str, Timing], str]:
+        """Also names the faster engine. Where auto seems too slow, both it and that one get a second turn."""
+        times = {name: time_ours(session, workload, patience) for name, session in self._sessions.items()}
+        faster = min("cpu", "gpu", key=lambda name: times[name].seconds)
+        if times["auto"].seconds > AUTO_SLOWDOWN * times[faster].seconds:
+            for name in (faster, "auto"):
+                again = time_ours(self._sessions[name], workload, patience)
+                times[name] = min(times[name], again, key=lambda timing: timing.seconds)
+        return times, faster
+
+    def _rounding(self, job: Float32) -> tuple[int, int]:
+        """The numbers of values compared, and of those that are too far from the exact ones."""
+        compared, mismatches = self._gpu.run(
+            f"SELECT count(*), count(*) FILTER (WHERE (abs(x - y) <= ({job.tolerance})) IS NOT TRUE) FROM"
+            f" (SELECT unnest(({job.rounded})) AS x, unnest(({job.exact})) AS y LIMIT {_ROUNDED_VALUES}) r"
+        ).rows[0]
+        return int(compared), int(mismatches)
+
+    def against_each_other(self, workload: Workload, cores: int, patience: float) -> Iterator[Result]:
+        """The cores are those for parallel workers. The GPU's result comes first."""
+        for session in self._sessions.values():
+            session.use_workers(workload.workers(cores))
+        # First, so that every engine is warm when it is timed.
+        digests = self._digests(workload)
+        floor = best_of(self._gpu, workload.floor, patience=patience / 4).seconds
+        times, faster = self._times(workload, patience)
+        work = workload.describe(self._gpu)
+        for name, peer, target in (("gpu", "cpu", workload.over_cpu), ("auto", faster, 1 / AUTO_SLOWDOWN)):
+            rows = int(digests["cpu"][0])
+            mismatches = 0 if digests[name] == digests["cpu"] else max(rows, 1)
+            other = Peer(peer, times[peer].seconds, rows, mismatches)
+            yield Result(workload.name, work, name, times[name], other, floor, target)
+
+    def against_all(self, workload: Workload, scale: float) -> Iterator[Result]:
+        if workload.postgis:
+            self._gpu.run(workload.postgis.setup)
+        gpu, auto = self.against_each_other(workload, CORES, PATIENCE_SECONDS)
+        yield from (gpu, auto)
+        if job := workload.float32:
+            rounded = time_ours(self._gpu, replace(workload, query=job.rounded), PATIENCE_SECONDS / 2)
+            cpu = Peer("cpu", gpu.peer.seconds, *self._rounding(job))
+            yield replace(gpu, variant="float32", ours=rounded, peer=cpu, target=None)
+        if workload.postgis:
+            target = workload.postgis.targets.get(against_postgis.release(self._gpu), 1)
+            yield replace(
+                gpu, peer=against_postgis.measure(self._gpu, workload.postgis, CORES), target=target
+            )
+        if workload.kd_tree and against_scipy.is_installed():
+            tree = against_scipy.measure(workload, workload.kd_tree, scale, "gpu", CORES)
+            yield replace(gpu, peer=tree, target=workload.kd_tree.target)
