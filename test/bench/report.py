@@ -52,4 +52,4 @@ def format_result(result: Result, *, with_profile: bool) -> str:
         "^" * (result.floors > 2),
         answers,
     )
-    return "\n    ".join(filter(None, [line, peer.note, with_profile and _profile(result)]))
+    return "\n    ".join(filter(None, [line, peer.note, _profile(result) * with_profile]))
