@@ -17,6 +17,9 @@ constexpr double kMaxCoordinate = 1e150;
 
 inline bool is_coordinate(double value) { return std::abs(value) <= kMaxCoordinate; }
 
+// On a far smaller sphere distances would be subnormal, and the search for a threshold's last bit endless.
+inline bool is_radius(double value) { return value >= 1e-100 && value <= kMaxCoordinate; }
+
 inline double checked_coordinate(double value) {
   if (!is_coordinate(value)) refuse_coordinate(value);
   return value;

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 
+#include "core/coordinate.h"
 #include "core/error.h"
 #include "pg/guard.h"
 
@@ -55,7 +56,8 @@ std::optional<Ellipsoid> parse_ellipsoid(const char* definition) {
   if (!shape) return std::nullopt;
   Ellipsoid found;
   proj_ellipsoid_get_parameters(context.get(), shape.get(), &found.major, &found.minor, nullptr, nullptr);
-  return found.minor > 0 && found.minor <= found.major ? std::optional(found) : std::nullopt;
+  const bool is_usable = is_radius(found.minor) && is_radius(found.major) && found.minor <= found.major;
+  return is_usable ? std::optional(found) : std::nullopt;
 }
 
 Ellipsoid look_up(int32_t srid) {

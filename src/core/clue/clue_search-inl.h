@@ -70,8 +70,8 @@ class TermAdder {
       store(limbs_[i], values.data());
       double total = 0;
       for (const double value : values) total += value;
-      // A term that overflows leaves NaN.
-      attempt.add(&sum.limbs[i], fabs(total) < kInfinity<double> ? static_cast<int64_t>(total) : 0);
+      // A term that overflows leaves NaN, and a weight that a client changes in the arena anything.
+      attempt.add(&sum.limbs[i], fabs(total) < 0x1p63 ? static_cast<int64_t>(total) : 0);
     }
   }
 

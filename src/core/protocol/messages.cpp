@@ -24,7 +24,7 @@ uint64_t width_of(const JoinValues& values) {
 }
 
 void validate_space(const Curves& curves, const CurveOptions& options) {
-  const bool is_sphere = options.radius > 0 && std::isfinite(options.radius) && !options.float32;
+  const bool is_sphere = is_radius(options.radius) && !options.float32;
   expect(curves.axes() == kSphere ? is_sphere : options.radius == 0, "The curves do not fit the space.");
 }
 
@@ -67,6 +67,10 @@ void validate(const CountJob& job) {
   expect(job.max_distance >= 0, "The distance is out of range.");
   expect(job.weights.empty() || job.weights.size() == job.points.size(),
          "The weights do not fit the points.");
+  int64_t total = 0;
+  for (const int64_t weight : job.weights) {
+    expect(weight >= 0 && !__builtin_add_overflow(total, weight, &total), "The weights are out of range.");
+  }
 }
 
 void validate(const ClueJob& job) {
@@ -78,7 +82,7 @@ void validate(const ClueJob& job) {
   for (const double value : {rules.kernel.amplitude, rules.kernel.parameter}) {
     expect(value >= 0 && std::isfinite(value), "The kernel is out of range.");
   }
-  expect(rules.sphere_radius >= 0 && rules.sphere_radius <= kMaxCoordinate, "The sphere is out of range.");
+  expect(rules.sphere_radius == 0 || is_radius(rules.sphere_radius), "The sphere is out of range.");
   const uint64_t rows = job.points.size();
   expect(rows > 0 && (job.weights.empty() || job.weights.size() == rows) &&
              (job.ranked_by.size() == 0 || job.ranked_by.size() == rows),
