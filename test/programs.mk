@@ -2,7 +2,7 @@
 
 SUPPORT_OBJS = $(call objects,test/support/*.cpp)
 TEST_LIBS = -lgtest_main -lgmock -lgtest -lgeos_c $(VS_LIBS)
-$(BUILD)/test/unit/%.o $(BUILD)/test/gpu/%.o: OPTIMIZE = -O1
+$(BUILD)/test/unit/%.o $(BUILD)/test/gpu/%.o $(BUILD)/test/faults/%.o: OPTIMIZE = -O1
 
 # The kernels as plain C++, against a stand-in for the CUDA runtime that emulates warps.
 EMULATION_FLAGS = -Itest/emulation -Wno-unknown-pragmas
@@ -12,8 +12,18 @@ $(BUILD)/emulated/%.o: %.cu
 	@mkdir -p $(@D)
 	$(CXX) $(VS_CXXFLAGS) $(EMULATION_FLAGS) -x c++ -c $< -o $@
 
-$(BUILD)/unit-tests: $(call objects,test/unit/*.cpp) $(SUPPORT_OBJS) $(CLIENT_OBJS) $(SERVICE_OBJS) $(CORE_OBJS)
+FUZZ_TARGET_OBJS = $(call objects,test/faults/*_target.cpp) $(SUPPORT_OBJS) $(SERVICE_OBJS) $(CORE_OBJS)
+
+$(BUILD)/unit-tests: $(call objects,test/unit/*.cpp) $(CLIENT_OBJS) $(FUZZ_TARGET_OBJS)
 	$(CXX) $^ $(TEST_LIBS) -o $@
+
+# A program of its own, because it replaces the ways to get memory and threads. The long name is Budget::take().
+$(BUILD)/shortage-tests: $(call objects,test/faults/shortage*.cpp) $(SUPPORT_OBJS) $(CORE_OBJS)
+	$(CXX) $^ -Wl,--wrap=realloc,--wrap=_ZN2vs6Budget4takeEm $(TEST_LIBS) -o $@
+
+# test/faults/run builds this with clang and its sanitizers.
+$(BUILD)/fuzzer: $(BUILD)/test/faults/fuzzer.o $(FUZZ_TARGET_OBJS)
+	$(CXX) -fsanitize=fuzzer $^ $(VS_LIBS) -o $@
 
 # The same tests of the GPU engine, once emulated and once for a real card.
 GPU_TEST_OBJS = $(call objects,test/gpu/*.cpp) $(SUPPORT_OBJS) $(CORE_OBJS)
@@ -27,5 +37,5 @@ $(BUILD)/gpu-tests: $(GPU_TEST_OBJS) $(KERNEL_OBJS)
 $(BUILD)/kernel-bench: $(call objects,test/bench/*.cu) $(SUPPORT_OBJS) $(KERNEL_OBJS) $(CORE_OBJS)
 	$(LINK_WITH_KERNELS) $^ -lbenchmark $(VS_LIBS) -o $@
 
-test-programs: $(addprefix $(BUILD)/,unit-tests emulated-gpu-tests gpu-tests $(if $(NVCC),kernel-bench))
+test-programs: $(addprefix $(BUILD)/,unit-tests shortage-tests emulated-gpu-tests gpu-tests $(if $(NVCC),kernel-bench))
 .PHONY: test-programs

@@ -1,5 +1,8 @@
 // In binary64 a card gives the CPU engine's bits.
+#include <thread>
+
 #include "test/gpu/gpu_test.h"
+#include "test/support/one_answer.h"
 
 namespace vs::test {
 namespace {
@@ -120,6 +123,15 @@ TEST_P(GpuEqualsCpu, OnAnyRangeOfPairsInAnyOrder) {
                               with_options(mixed_matrix(generator_, 4, 6, longest))}) {
     EXPECT_EQ(differences_in_ranges(*gpu_, job, on_cpu(job), quick_or_full(4, 20)), "");
   }
+}
+
+using GpuAndCpu = GpuTest;
+
+TEST_F(GpuAndCpu, GiveOneAnswer) {
+  CpuEngine cpu;
+  const std::vector<Way> ways{{"CPU engine", &cpu}, {"GPU engine", gpu_.get()}};
+  const SweepSize full{.is_long = true, .threads = static_cast<int>(std::thread::hardware_concurrency())};
+  EXPECT_EQ(differences_between(ways, quick_or_full({.shrinkage = 40, .threads = 2}, full)), "");
 }
 
 }  // namespace

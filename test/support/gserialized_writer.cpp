@@ -7,6 +7,8 @@
 namespace vs::test {
 namespace {
 
+using enum GeometryType;
+
 class Writer {
  public:
   explicit Writer(const Layout& layout)
@@ -26,7 +28,7 @@ class Writer {
 
   void put_body(const Geometry& geometry) {
     put(geometry.type);
-    if (geometry.type == GeometryType::kPolygon) {
+    if (geometry.type == kPolygon) {
       put_count(geometry.parts.size());
       for (const Part& ring : geometry.parts) put_count(ring.size());
       if (geometry.parts.size() % 2 != 0) put_count(0);
@@ -63,11 +65,69 @@ class Writer {
 
 }  // namespace
 
+std::vector<Layout> all_layouts() {
+  std::vector<Layout> layouts(48);
+  for (size_t bits = 0; bits < layouts.size(); ++bits) {
+    layouts[bits] = {.version = bits < 16 ? 1 : 2,
+                     .has_z = (bits & 1) != 0,
+                     .has_m = (bits & 2) != 0,
+                     .has_box = (bits & 4) != 0,
+                     .is_geodetic = (bits & 8) != 0,
+                     .has_extended_flags = bits >= 32};
+  }
+  return layouts;
+}
+
+Part ring(double at) { return {{at, 0}, {at + 1, 0}, {at, 1}, {at, 0}}; }
+
+Example straight_types() {
+  const Geometry point{kPoint, {{{1, 2}}}};
+  const Geometry line{kLine, {{{3, 4}, {5, 6}}}};
+  const Geometry sequel{kLine, {{{5, 6}, {7, 8}}}};
+  const Geometry compound{kCompoundCurve, {}, {line, sequel}};
+  return {{kCollection,
+           {},
+           {{kMultiPoint, {}, {{kPoint}, point, {kPoint}}},
+            {kMultiLine, {}, {line, {kLine}, sequel}},
+            {kMultiPolygon, {}, {{kPolygon, {ring(10)}}, {kPolygon}, {kPolygon, {ring(20), ring(30)}}}},
+            {kCollection},
+            {kMultiCurve, {}, {compound}},
+            {kMultiSurface, {}, {{kCurvePolygon, {}, {{kLine, {ring(40)}}, {kLine, {ring(50)}}}}}},
+            {kTin, {}, {{kTriangle, {ring(60)}}}}}},
+          {{{1, 2}},
+           {{3, 4}, {5, 6}},
+           {{5, 6}, {7, 8}},
+           ring(10),
+           ring(20),
+           ring(30),
+           {{3, 4}, {5, 6}, {7, 8}},
+           ring(40),
+           ring(50),
+           ring(60)}};
+}
+
+Geometry every_type() {
+  Geometry all = straight_types().geometry;
+  all.members.push_back({kCircularString, {{{0, 0}, {1, 1}, {2, 0}, {3, -1}, {4, 0}}}});
+  return all;
+}
+
 Geometry geometry_of(const Shape& shape) {
-  if (shape.size() == 1) return {shape[0].size() == 1 ? GeometryType::kPoint : GeometryType::kLine, shape};
-  Geometry collection{GeometryType::kCollection};
+  if (shape.size() == 1) return {shape[0].size() == 1 ? kPoint : kLine, shape};
+  Geometry collection{kCollection};
   for (const Part& part : shape) collection.members.push_back(geometry_of({part}));
   return collection;
+}
+
+Shape shape_of(const Curves& curves, uint64_t curve) {
+  Shape shape;
+  for (uint64_t part = curves.curve_starts[curve]; part < curves.curve_starts[curve + 1]; ++part) {
+    shape.emplace_back();
+    for (uint64_t i = curves.part_starts[part]; i < curves.part_starts[part + 1]; ++i) {
+      shape.back().push_back({curves.x[i], curves.y[i]});
+    }
+  }
+  return shape;
 }
 
 std::vector<std::byte> serialize(const Geometry& geometry, const Layout& layout) {

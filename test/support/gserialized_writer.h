@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/curves/curves.h"
 #include "test/support/shape.h"
 
 namespace vs::test {
@@ -44,8 +45,27 @@ struct Layout {
   bool has_extended_flags = false;  // version 2 only
 };
 
+std::vector<Layout> all_layouts();
+
+// A triangle, from `at` on the x axis.
+Part ring(double at);
+
+struct Example {
+  Geometry geometry;
+  Shape parts;
+};
+
+// Every type but arcs, with empty members, and with an odd and an even number of rings.
+Example straight_types();
+
+// The same with arcs.
+Geometry every_type();
+
 // A point, a line, or a collection of them.
 Geometry geometry_of(const Shape& shape);
+
+// The parts that were gathered for a curve.
+Shape shape_of(const Curves& curves, uint64_t curve);
 
 // The bytes after the varlena header. Z, M and the box are NaN, so that any use of them shows.
 std::vector<std::byte> serialize(const Geometry& geometry, const Layout& layout = {});

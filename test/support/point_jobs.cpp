@@ -48,10 +48,16 @@ std::vector<Match> PointJob::expected_matches() const {
 }
 
 std::vector<int64_t> PointJob::expected_counts() const {
+  return expected_counts([&](size_t i, size_t j) {
+    return point_distance(space, point_of(*this, b, i), point_of(*this, b, j));
+  });
+}
+
+std::vector<int64_t> PointJob::expected_counts(const PairDistance& between_rows) const {
   std::vector<int64_t> counts(b_size());
   for (size_t i = 0; i < counts.size(); ++i) {
     for (size_t j = 0; j < i; ++j) {
-      const double d = point_distance(space, point_of(*this, b, i), point_of(*this, b, j));
+      const double d = between_rows(i, j);
       if (d > rules.max_distance || (rules.exclude_coincident && d == 0)) continue;
       counts[i] += weights.empty() ? 1 : weights[j];
       counts[j] += weights.empty() ? 1 : weights[i];

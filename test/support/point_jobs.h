@@ -37,6 +37,7 @@ struct PointJob {
 
   [[nodiscard]] std::vector<Match> expected_matches() const;
   [[nodiscard]] std::vector<int64_t> expected_counts() const;
+  [[nodiscard]] std::vector<int64_t> expected_counts(const PairDistance& between_rows) const;
   [[nodiscard]] std::string describe() const;
 
   uint32_t dimensions = 2;

@@ -2,9 +2,11 @@
 
 #include <gmock/gmock.h>
 
+#include <cstdlib>
 #include <set>
 
 #include "test/support/forced_target.h"
+#include "test/support/one_answer.h"
 #include "test/support/random_jobs.h"
 #include "test/support/stopping_watch.h"
 #include "test/support/thrown_cause.h"
@@ -164,6 +166,11 @@ TEST(CpuEngine, RefusesAPairThatItsBudgetCannotHold) {
   ShapeJob job = size_grid(generator, Family::kScribble, {{5000}}, {{5000}});
   job.options.measure = Measure::kFrechet;
   EXPECT_EQ(thrown_cause([&] { on_cpu(job, {.work_mem = 1024}); }), Cause::kOutOfMemory);
+}
+
+TEST(CpuEngine, GivesOneAnswerOnEveryTargetAndNumberOfThreads) {
+  CpuEngine engine;
+  EXPECT_EQ(differences_between(all_ways_of(engine), {.is_long = std::getenv("VS_LONG") != nullptr}), "");
 }
 
 // Without this, the tests above could all be running one target.

@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "cpu/curves/curve_batch.h"
+#include "test/faults/fuzz_targets.h"
 #include "test/support/gserialized_writer.h"
 #include "test/support/random_jobs.h"
 #include "test/support/stopping_watch.h"
@@ -18,19 +19,7 @@ namespace {
 
 using testing::AnyOf;
 using testing::ElementsAreArray;
-using Bytes = std::vector<std::byte>;
 using enum GeometryType;
-
-Shape shape_of(const Curves& curves, uint64_t curve) {
-  Shape shape;
-  for (uint64_t part = curves.curve_starts[curve]; part < curves.curve_starts[curve + 1]; ++part) {
-    shape.emplace_back();
-    for (uint64_t i = curves.part_starts[part]; i < curves.part_starts[part + 1]; ++i) {
-      shape.back().push_back({curves.x[i], curves.y[i]});
-    }
-  }
-  return shape;
-}
 
 void add_to(CurveBatch& batch, std::span<const std::byte> bytes) {
   NoWatch watch;
@@ -48,59 +37,6 @@ Shape gathered(std::span<const std::byte> bytes, uint64_t steps = 1) {
 
 std::optional<Cause> refusal_of(const Bytes& bytes, uint64_t steps = 1) {
   return thrown_cause([&] { gathered(bytes, steps); });
-}
-
-std::vector<Layout> all_layouts() {
-  std::vector<Layout> layouts(48);
-  for (size_t bits = 0; bits < layouts.size(); ++bits) {
-    layouts[bits] = {.version = bits < 16 ? 1 : 2,
-                     .has_z = (bits & 1) != 0,
-                     .has_m = (bits & 2) != 0,
-                     .has_box = (bits & 4) != 0,
-                     .is_geodetic = (bits & 8) != 0,
-                     .has_extended_flags = bits >= 32};
-  }
-  return layouts;
-}
-
-Part ring(double at) { return {{at, 0}, {at + 1, 0}, {at, 1}, {at, 0}}; }
-
-struct Example {
-  Geometry geometry;
-  Shape parts;
-};
-
-// Every type but arcs, with empty members, and with an odd and an even number of rings.
-Example straight_types() {
-  const Geometry point{kPoint, {{{1, 2}}}};
-  const Geometry line{kLine, {{{3, 4}, {5, 6}}}};
-  const Geometry sequel{kLine, {{{5, 6}, {7, 8}}}};
-  const Geometry compound{kCompoundCurve, {}, {line, sequel}};
-  return {{kCollection,
-           {},
-           {{kMultiPoint, {}, {{kPoint}, point, {kPoint}}},
-            {kMultiLine, {}, {line, {kLine}, sequel}},
-            {kMultiPolygon, {}, {{kPolygon, {ring(10)}}, {kPolygon}, {kPolygon, {ring(20), ring(30)}}}},
-            {kCollection},
-            {kMultiCurve, {}, {compound}},
-            {kMultiSurface, {}, {{kCurvePolygon, {}, {{kLine, {ring(40)}}, {kLine, {ring(50)}}}}}},
-            {kTin, {}, {{kTriangle, {ring(60)}}}}}},
-          {{{1, 2}},
-           {{3, 4}, {5, 6}},
-           {{5, 6}, {7, 8}},
-           ring(10),
-           ring(20),
-           ring(30),
-           {{3, 4}, {5, 6}, {7, 8}},
-           ring(40),
-           ring(50),
-           ring(60)}};
-}
-
-Geometry every_type() {
-  Geometry all = straight_types().geometry;
-  all.members.push_back({kCircularString, {{{0, 0}, {1, 1}, {2, 0}, {3, -1}, {4, 0}}}});
-  return all;
 }
 
 Geometry nested(int collections) {
@@ -159,30 +95,10 @@ TEST(Reader, RefusesEveryTruncation) {
   }
 }
 
-TEST(Reader, GivesSoundCurvesOrAnErrorForMutatedBytes) {
-  ShapeGenerator random(1);
-  const Bytes whole = serialize(every_type());
-  int accepted = 0;
+TEST(Reader, GivesTheRightAnswerOrAnErrorForMutatedBytes) {
   constexpr int kRounds = 20'000;
-  for (int round = 0; round < kRounds; ++round) {
-    Bytes bytes = whole;
-    for (size_t change = random.between(1, 3); change > 0; --change) {
-      const auto value = static_cast<std::byte>(random.between(0, round % 2 == 0 ? 17 : 255));
-      bytes[random.between(0, bytes.size() - 1)] = value;
-    }
-    Budget budget(size_t{16} << 20);
-    CurveBatch batch(budget, 2);
-    if (thrown_cause([&] { add_to(batch, bytes); })) continue;
-    ++accepted;
-    const Curves curves = batch.view();
-    ASSERT_NO_THROW(check_offsets(curves)) << "round " << round;
-    const auto is_allowed = [](double coordinate) { return std::abs(coordinate) <= 1e150; };
-    ASSERT_TRUE(std::all_of(curves.x.begin(), curves.x.end(), is_allowed) &&
-                std::all_of(curves.y.begin(), curves.y.end(), is_allowed))
-        << "round " << round;
-  }
-  EXPECT_GT(accepted, 0);
-  EXPECT_LT(accepted, kRounds);
+  EXPECT_THAT(accepted_mutants(kGeometryTarget, kRounds),
+              testing::AllOf(testing::Gt(0), testing::Lt(kRounds)));
 }
 
 TEST(Reader, TakesCollections256DeepAndNoDeeper) {

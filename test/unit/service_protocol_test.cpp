@@ -6,6 +6,7 @@
 #include <random>
 
 #include "core/protocol/wire.h"
+#include "test/faults/fuzz_targets.h"
 #include "test/support/thrown_cause.h"
 #include "test/unit/service_fixture.h"
 
@@ -92,6 +93,22 @@ TEST_F(ServiceProtocol, SidesOfUnequalSizeAreRefusedForPairs) {
   EXPECT_EQ(parse(place({a.view(), shorter.view(), Pairing::kPairwise, {}}).packet), Cause::kCorruptData);
 }
 
+TEST_F(ServiceProtocol, WeightsThatOverflowAndSpheresTooSmallToMeasureAreRefused) {
+  const auto refusal_of = [&](const auto& sent) { return thrown_cause([&] { validate(sent); }); };
+  const std::array coordinates{0.0, 0.0, 1.0, 1.0};
+  const auto count = [&](const std::array<int64_t, 2>& weights) {
+    return refusal_of(CountJob{{coordinates}, {}, weights});
+  };
+  EXPECT_EQ(count({INT64_MAX, 0}), std::nullopt);
+  EXPECT_EQ(count({INT64_MAX, 1}), Cause::kCorruptData);
+  EXPECT_EQ(count({-1, 1}), Cause::kCorruptData);
+
+  const PackedShapes round(shapes.a, 1, {.radius = 1});
+  EXPECT_EQ(refusal_of(CurveJob{round.view(), round.view(), {}, {.radius = 1}}), std::nullopt);
+  EXPECT_EQ(refusal_of(CurveJob{round.view(), round.view(), {}, {.radius = 1e-320}}), Cause::kCorruptData);
+  EXPECT_EQ(refusal_of(ClueJob{{coordinates}, {}, {}, {.sphere_radius = 1e-320}}), Cause::kCorruptData);
+}
+
 TEST_F(ServiceProtocol, DamagedOffsetsAreRefusedOrStayInsideTheCoordinates) {
   std::mt19937_64 random(1);
   int refused = 0;
@@ -108,6 +125,13 @@ TEST_F(ServiceProtocol, DamagedOffsetsAreRefusedOrStayInsideTheCoordinates) {
     refused += cause == Cause::kCorruptData ? 1 : 0;
   }
   EXPECT_GT(refused, 1000);
+}
+
+TEST(Session, RunsSoundRequestsAndRunsOrRefusesMutatedOnes) {
+  for (const Bytes& seed : kServiceTarget.seeds()) EXPECT_TRUE(kServiceTarget.take(seed));
+  constexpr int kRounds = 3000;
+  EXPECT_THAT(accepted_mutants(kServiceTarget, kRounds),
+              testing::AllOf(testing::Gt(0), testing::Lt(kRounds)));
 }
 
 TEST_F(ServiceProtocol, PairsOutsideTheJobOrTheArenaAreRefused) {

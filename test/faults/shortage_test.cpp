@@ -1,0 +1,254 @@
+// Every kind of job, with each of its requests for memory or a thread refused in turn.
+#include "test/faults/shortage.h"
+
+#include <gtest/gtest.h>
+
+#include <iostream>
+#include <numeric>
+
+#include "core/error.h"
+#include "core/hamming/ratio_test.h"
+#include "core/hamming/reverse_match.h"
+#include "core/points/globe_count.h"
+#include "core/points/globe_join.h"
+#include "cpu/cpu_engine.h"
+#include "cpu/curves/curve_batch.h"
+#include "cpu/curves/witness.h"
+#include "test/support/clue_jobs.h"
+#include "test/support/curve_joins.h"
+#include "test/support/globe_shapes.h"
+#include "test/support/gserialized_writer.h"
+#include "test/support/hamming_joins.h"
+
+namespace vs::test {
+namespace {
+
+// A hash of a job's results, which takes no memory of its own.
+struct Answer {
+  template <class T>
+  void add(std::span<T> results) {
+    // Element by element, because the pieces of a join may be cut in other places.
+    for (const T& result : results) {
+      hash =
+          31 * hash + std::hash<std::string_view>()({reinterpret_cast<const char*>(&result), sizeof result});
+    }
+    count += results.size();
+  }
+
+  bool operator==(const Answer&) const = default;
+
+  size_t hash = 0;
+  size_t count = 0;
+};
+
+class UnderShortage : public testing::Test {
+ protected:
+  using Work = std::function<Answer(const Call& call)>;
+
+  // Threads are only brought in for work of some size.
+  static constexpr int kThreads = 3;
+
+  void expect_to_cope(const Work& work, int threads = kThreads) {
+    const Answer expected = work(TestCall().call);
+    ASSERT_GT(expected.count, 0U);
+    const auto refuse_each = [&](Resource resource, Spell spell, int allowed) {
+      int64_t granted = 0;
+      while (strikes(work, expected, resource, spell, allowed, granted) && !HasFailure()) ++granted;
+      refusals_[static_cast<size_t>(resource)] += granted;
+      EXPECT_GE(granted, resource == Resource::kThreads ? 2 : 0) << "the job is too small for threads";
+    };
+    for (const Spell spell : {Spell::kOnce, Spell::kLasting}) {
+      const int allowed = spell == Spell::kOnce ? threads : 1;
+      refuse_each(Resource::kBudget, spell, allowed);
+      refuse_each(Resource::kHeap, spell, allowed);
+      if (threads > 1) refuse_each(Resource::kThreads, spell, threads);
+    }
+  }
+
+  void TearDown() override {
+    std::cout << "Refused in turn: " << refusals_[0] << " requests of the budget, " << refusals_[1]
+              << " of the heap, " << refusals_[2] << " for threads" << std::endl;
+    EXPECT_TRUE(refusals_[0] > 0 && refusals_[1] > 0);
+  }
+
+  template <class Job>
+  void expect_values_to_cope(const Job& job) {
+    std::vector<typename Job::Result> results(job.result_count());
+    expect_to_cope([&](const Call& call) {
+      std::fill(results.begin(), results.end(), typename Job::Result{});
+      cpu_.open(job, call)->measure(0, results);
+      return answer_of(std::span(results));
+    });
+  }
+
+  void expect_join_to_cope(const JoinJob& job, const Probes& probes) {
+    expect_to_cope([&](const Call& call) { return answer_of(*cpu_.open(job, call), probes); });
+  }
+
+  template <class T>
+  static Answer answer_of(std::span<T> results) {
+    Answer answer;
+    answer.add(results);
+    return answer;
+  }
+
+  static Answer answer_of(JoinRun& run, const Probes& probes) {
+    Answer answer;
+    run.probe(probes);
+    for (std::span<const Match> piece = run.next(); !piece.empty(); piece = run.next()) answer.add(piece);
+    return answer;
+  }
+
+  static std::vector<uint32_t> first_numbers(size_t count) {
+    std::vector<uint32_t> numbers(count);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+  }
+
+  CpuEngine cpu_;
+  ShapeGenerator shapes_{1};
+  PointGenerator points_{1};
+
+ private:
+  // False if the work made fewer requests than were granted, which is how each series ends: with the right
+  // answer, after all the failures.
+  static bool strikes(const Work& work, const Answer& expected, Resource resource, Spell spell, int threads,
+                      int64_t granted) {
+    SCOPED_TRACE(concat("resource ", static_cast<int>(resource), ", spell ", static_cast<int>(spell), ", ",
+                        threads, " threads, after ", granted));
+    OthersFirst watch;
+    const TestCall context({.threads = threads, .watch = &watch});
+    const int64_t blocks = live_blocks();
+    std::optional<Answer> answer;
+    bool is_for_memory = false;
+    bool has_struck = false;
+    {
+      const Shortage shortage(resource, spell, granted);
+      try {
+        answer = work(context.call);
+      } catch (const Error& error) {
+        is_for_memory = resource == Resource::kBudget && error.cause == Cause::kOutOfMemory;
+      } catch (const std::bad_alloc&) {
+        is_for_memory = resource == Resource::kHeap;
+      }
+      has_struck = shortage.has_struck();
+    }
+    EXPECT_EQ(live_blocks(), blocks);
+    EXPECT_EQ(context.memory.available(), context.memory.limit());
+    EXPECT_TRUE(answer ? answer == expected : has_struck && is_for_memory);
+    return has_struck;
+  }
+
+  std::array<int64_t, 3> refusals_{};
+};
+
+const std::vector<CurveOptions> kMeasures{
+    {}, {.directed = true}, {.measure = Measure::kFrechet, .any_direction = true, .partial = Partial::kAny}};
+
+TEST_F(UnderShortage, GatheringAndScalars) {
+  const std::array geometries{serialize(every_type()), serialize(geometry_of({shapes_.track(200)}))};
+  for (CurveOptions options : all_options()) {
+    const int axes = options.directed || options.any_direction ? kSphere : kPlane;
+    options.radius = axes == kSphere ? kEarthRadius : 0;
+    const auto work = [&](const Call& call) {
+      Pulse pulse(call.watch);
+      CurveBatch batch(call.memory, 2, axes);
+      for (const auto& bytes : geometries) batch.add(SerializedGeometry(bytes), pulse);
+      batch.add(SerializedGeometry(geometries[1]), pulse);
+      batch.truncate(2);
+      const CurveSide side(batch.view(), call.memory);
+      const Segment<double> line = find_witness({side, 0}, {side, 1}, options, call.memory, pulse);
+      return answer_of(std::span(&line, 1));
+    };
+    expect_to_cope(work, 1);
+  }
+}
+
+TEST_F(UnderShortage, CurveBatches) {
+  for (const CurveOptions& options : kMeasures) {
+    const ShapeJob shapes = related_shapes(shapes_, {{Family::kScribble}}, 12, 12, 500);
+    const PackedShapes a(shapes.a);
+    const PackedShapes b(shapes.b);
+    expect_values_to_cope(CurveJob{a.view(), b.view(), Pairing::kMatrix, options});
+    expect_values_to_cope(CurveJob{a.view(), a.view(), Pairing::kMatrix, options});
+  }
+}
+
+TEST_F(UnderShortage, CurveJoins) {
+  for (const CurveOptions& options : kMeasures) {
+    ShapeJob shapes = related_shapes(shapes_, {{Family::kScribble}}, 12, 30, 120);
+    shapes.add(shapes_.pair(Family::kSimilar, 1, 1100));
+    const PackedShapes a(shapes.a);
+    const PackedShapes b(shapes.b);
+    const std::vector<uint32_t> order = first_numbers(shapes.b.size());
+    expect_join_to_cope({options, {}, b.view(), order, {}}, {a.view(), 9, {}, {}});
+    expect_join_to_cope({options, {.max_distance = 1e9}, b.view(), order, {}},
+                        {a.view(), kAllMatches, {}, {}});
+  }
+}
+
+TEST_F(UnderShortage, PointJoinsAndCounts) {
+  PointJob job = points_.plain(Cloud::kUniform, 40, 1500, 3);
+  job.rules.max_distance = 1.2;
+  expect_join_to_cope(job.join(), job.probes());
+  expect_values_to_cope(job.count());
+
+  job.k = 300;
+  job.space = {Metric::kL1, {4}};
+  job.rules.grouping = Grouping::kWithin;
+  for (const uint32_t place : job.order) job.b_groups.push_back(place % 2);
+  job.a_groups.resize(job.a_size());
+  expect_join_to_cope(job.join(), job.probes());
+}
+
+TEST_F(UnderShortage, GeographyJoinsAndCounts) {
+  const Globe globe({6378137, 6356752.314245179});
+  PointJob job = points_.plain(Cloud::kLattice, 3, 600);
+  job.k = 500;
+  expect_to_cope([&](const Call& call) {
+    return answer_of(*open_on_globe(cpu_, globe, job.join(), call), job.probes());
+  });
+
+  std::vector<int64_t> counts(job.b_size());
+  for (const double distance : {11131.949079, 1e6}) {
+    job.rules.max_distance = distance;
+    const auto work = [&](const Call& call) {
+      count_on_globe(cpu_, globe, job.count(), counts, call);
+      return answer_of(std::span(counts));
+    };
+    expect_to_cope(work, 1);
+  }
+}
+
+TEST_F(UnderShortage, HammingJoins) {
+  const HammingCase descriptors({.probes = 40, .rows = 24000, .originals = 0});
+  const HammingCase::Request grouped{{.grouping = Grouping::kAcross}, 3, true};
+  expect_join_to_cope(descriptors.job(grouped), descriptors.probes(grouped));
+  const JoinJob job = descriptors.job({});
+  const Probes probes = descriptors.probes({{}, 1});
+  expect_to_cope(
+      [&](const Call& call) { return answer_of(*open_with_ratio_test(cpu_, job, 1, call), probes); });
+
+  const HammingCase few({.probes = 10, .rows = 20});
+  const std::vector<uint32_t> by_rank = first_numbers(10);
+  const auto in_reverse = [&](const Call& call) {
+    Answer answer;
+    match_in_reverse(cpu_, few.job({}), few.probes({{}, 1}), by_rank, call,
+                     [&](const Match& match) { answer.add(std::span(&match, 1)); });
+    return answer;
+  };
+  expect_to_cope(in_reverse, 1);
+}
+
+TEST_F(UnderShortage, Clusterings) {
+  const PointJob points = points_.plain(Cloud::kUniform, 0, 1500);
+  ClueCase given{2, points.b, {0.2, 3, 0.2, 0.2}};
+  expect_values_to_cope(given.job());
+  given.rules.kernel = {KernelShape::kGaussian, 1, 0.1};
+  given.weights.assign(given.size(), 0.3);
+  given.weights[0] = 1e200;
+  expect_values_to_cope(given.job());
+}
+
+}  // namespace
+}  // namespace vs::test
