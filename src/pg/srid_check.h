@@ -19,7 +19,9 @@ class SridCheck {
     if (srid == *srid_) return;
     throw BadValue(Cause::kInvalidParameter, concat("mixed SRIDs in ", function_),
                    concat("has SRID ", srid, "; ", earlier_, " ", *srid_, "."),
-                   "Use ST_Transform to bring all geometries into one system.");
+                   srid == 0 || srid_ == 0
+                       ? "Use ST_SetSRID to say which system the geometries without one are in."
+                       : "Use ST_Transform to bring all geometries into one system.");
   }
 
   [[nodiscard]] std::optional<int32_t> srid() const { return srid_; }
