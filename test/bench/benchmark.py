@@ -92,7 +92,7 @@ def main() -> None:
         bench = Bench(session, options.only)
         results = [r for name in modes if name in MODES for r in _run_mode(name, bench, machine, options)]
 
-    failures = [result.name for result in results if result.peer.mismatches or result.exceeds_memory]
+    failures = [result.name for result in results if result.is_fault]
     if KERNELS in modes:
         print("\nThe kernels alone")
         if not _kernels_agree(options.kernel_bench):

@@ -10,6 +10,7 @@ import sys
 from collections import defaultdict
 
 from session import Session, connect
+from svg import document, text
 
 # North-west and central Europe, in the metres of EPSG:3035.
 _WEST, _SOUTH, _EAST, _NORTH = 3_650_000, 2_650_000, 4_550_000, 3_400_000
@@ -71,12 +72,11 @@ def main() -> None:
         _load(session, sys.argv[1])
         panels = [_panel(session, call, _MARGIN + i * (_WIDTH + _MARGIN)) for i, call in enumerate(_CALLS)]
     width, height = 2 * _WIDTH + 3 * _MARGIN, _TITLE + _HEIGHT + _CREDIT
-    print(
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" font-family="sans-serif">'
-        f'<rect width="100%" height="100%" fill="white"/>{"".join(panels)}'
-        f'<text x="{_MARGIN}" y="{height - 9}" font-size="12">Towns between Paris and Berlin;'
-        " grey ones are in no cluster. Data: GeoNames (geonames.org), CC BY 4.0.</text></svg>"
+    credit = (
+        "Towns between Paris and Berlin; grey ones are in no cluster."
+        " Data: GeoNames (geonames.org), CC BY 4.0."
     )
+    print(document(complex(width, height), [*panels, text(complex(_MARGIN, height - 9), credit, 12)]))
 
 
 if __name__ == "__main__":

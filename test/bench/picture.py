@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from svg import COLOURS, INK, document, text
+
 # A point is x + yj.
 Track = list[complex]
 
-_COLOURS = ("#0072b2", "#d55e00", "#009e73")
 _MARGIN = 20
 _TITLE = 56
 _MAP = complex(660, 660)
@@ -55,12 +56,8 @@ class _View:
             f'<rect y="{height - 32}" width="{max(bar, 50) + 20:.1f}" height="32" fill="#fff9"/>'
             f'<rect width="{width}" height="{height}" fill="none" stroke="#999"/>'
             f'<path d="M10 {height - 10}h{bar:.1f}" stroke="#222" stroke-width="2"/>'
-            f"{_text(complex(10, height - 16), f'{bar_metres:,} m', 12)}</svg>"
+            f"{text(complex(10, height - 16), f'{bar_metres:,} m', 12)}</svg>"
         )
-
-
-def _text(start: complex, text: str, size: int, colour: str = "#222") -> str:
-    return f'<text x="{start.real}" y="{start.imag}" font-size="{size}" fill="{colour}">{text}</text>'
 
 
 def _map(tracks: list[Track], matches: list[Match]) -> str:
@@ -69,30 +66,27 @@ def _map(tracks: list[Track], matches: list[Match]) -> str:
     low, high = complex(min(xs), min(ys)), complex(max(xs), max(ys))
     view = _View(_MAP, (low + high) / 2, 1.08 * max((high - low).real, (high - low).imag))
     lines = [view.line(track, "#ccc", 1) for track in tracks]
-    for match, colour in zip(matches, _COLOURS, strict=False):
+    for match, colour in zip(matches, COLOURS, strict=False):
         lines += [view.line(tracks[match.a], colour, 3), view.line(tracks[match.b], colour, 3)]
     return view.panel(complex(_MARGIN, _TITLE), "".join(lines), 1000)
 
 
 def _close_up(a: Track, b: Track, colour: str, corner: complex) -> str:
     view = _View(_CLOSE_UP, a[len(a) // 2], _CLOSE_UP_METRES)
-    content = view.line(a, colour, 2) + view.dots(a, colour) + view.line(b, "#222", 1) + view.dots(b, "#222")
+    content = view.line(a, colour, 2) + view.dots(a, colour) + view.line(b, INK, 1) + view.dots(b, INK)
     return view.panel(corner, content, 100)
 
 
 def draw(tracks: list[Track], matches: list[Match]) -> str:
     width, height = _MAP.real + _CLOSE_UP.real + 3 * _MARGIN, _TITLE + _MAP.imag + _MARGIN
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
-        ' font-family="sans-serif">',
-        '<rect width="100%" height="100%" fill="white"/>',
-        _text(
+        text(
             complex(_MARGIN, 36), f"The most alike of {len(tracks)} tracks, with a close-up of each pair", 20
         ),
         _map(tracks, matches),
     ]
-    for place, (match, colour) in enumerate(zip(matches, _COLOURS, strict=False)):
+    for place, (match, colour) in enumerate(zip(matches, COLOURS, strict=False)):
         corner = complex(_MAP.real + 2 * _MARGIN, _TITLE + place * _CLOSE_UP_PITCH)
-        parts.append(_text(corner + 14j, match.caption, 14, colour))
+        parts.append(text(corner + 14j, match.caption, 14, colour))
         parts.append(_close_up(tracks[match.a], tracks[match.b], colour, corner + 24j))
-    return "\n".join([*parts, "</svg>\n"])
+    return document(complex(width, height), parts)

@@ -47,6 +47,10 @@ class Result:
     def exceeds_memory(self) -> bool:
         return 0 < self.ours.allowed_bytes < (self.ours.peak_bytes or 0)
 
+    @property
+    def is_fault(self) -> bool:
+        return self.peer.mismatches > 0 or self.exceeds_memory
+
 
 @dataclass(frozen=True)
 class Record:
