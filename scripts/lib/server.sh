@@ -29,6 +29,11 @@ write_settings() {
   echo "unix_socket_directories = '$server_home'"
   echo "jit = off"
   echo "fsync = off"
+  # conda-forge's server keeps to the folders that it was installed in, wherever its own file lies.
+  if ! is_prebuilt && (($(server_major) >= 18)); then
+    echo "dynamic_library_path = '$server_home/stage$("$PG_CONFIG" --pkglibdir)'"
+    echo "extension_control_path = '$server_home/stage$("$PG_CONFIG" --sharedir)'"
+  fi
   for setting; do echo "${setting%%=*} = '${setting#*=}'"; done
 }
 
