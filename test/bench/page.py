@@ -38,7 +38,9 @@ def _profile(result: Result) -> list[str]:
     split = " / ".join(f"{100 * seconds / ours.seconds:.0f}" for seconds in ours.stage_seconds.values())
     floor = format_time(result.floor_seconds or 0) + " †" * (result.floors > 2)
     peak = "" if ours.peak_bytes is None else format_bytes(ours.peak_bytes)
-    return [cell.replace(" ", "\N{NO-BREAK SPACE}") for cell in (format_time(ours.seconds), floor, split, peak)]
+    return [
+        cell.replace(" ", "\N{NO-BREAK SPACE}") for cell in (format_time(ours.seconds), floor, split, peak)
+    ]
 
 
 _PROFILE = ("Time", "Floor", "Split, %", "Peak")
@@ -85,7 +87,9 @@ class Page:
         results = [result for by_name in releases.values() for result in by_name.values() if belongs(result)]
         families: dict[str, list[Result]] = {}
         for result in results:
-            families.setdefault(result.name if _family(result) in _PUBLIC else _family(result), []).append(result)
+            families.setdefault(result.name if _family(result) in _PUBLIC else _family(result), []).append(
+                result
+            )
         worst = [min(family, key=lambda r: r.ratio / (r.target or 1)).name for family in families.values()]
         ours = {result.name: result for result in results}
         columns = releases | ({"AVX2": narrow} if (narrow := self._find(mode, "avx2")) else {})
@@ -132,7 +136,10 @@ class Page:
         names = dict.fromkeys(name for column in columns.values() for name in column)
         return _table(
             ["Workload", *columns],
-            ([f"`{name}`", *(self._ratio(column.get(name)) for column in columns.values())] for name in names),
+            (
+                [f"`{name}`", *(self._ratio(column.get(name)) for column in columns.values())]
+                for name in names
+            ),
         )
 
     def overheads(self) -> str:
@@ -207,7 +214,9 @@ def main() -> None:
 
     file = _DOCS / "performance.md"
     content = file.read_text("utf-8")
-    for name, section in _sections(page).items():
+    chart = page.chart()
+    image = chart and "![How many times as fast vibespatial is as its peers](speed.svg)"
+    for name, section in (_sections(page) | {"chart": image}).items():
         place = re.search(f"<!-- {name} -->\n(.*?)<!-- end -->", content, re.DOTALL)
         if not place:
             sys.exit(f"{file} has no marker for {name}.")
@@ -216,7 +225,7 @@ def main() -> None:
         else:
             print(f"There are no results for the part `{name}`, which stays as it is.")
     file.write_text(content, "utf-8")
-    if chart := page.chart():
+    if chart:
         (_DOCS / "speed.svg").write_text(chart, "utf-8")
 
 
