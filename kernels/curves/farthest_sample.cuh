@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/curves/hausdorff_rules.h"
+#include "kernels/curves/cloud_sweep.cuh"
 #include "kernels/curves/slab.cuh"
 
 namespace vs::gpu {
@@ -70,7 +71,8 @@ class FarthestSample {
       : samples_(samples),
         target_(target),
         pace_(static_cast<float>(target.count) / static_cast<float>(samples.count)),
-        runs_together_(so_far.runs_together) {
+        is_cloud_(kHasVertexTarget && is_cloud(target.samples)),
+        runs_together_(so_far.runs_together && !is_cloud_) {
     raise(so_far.farthest);
   }
 
@@ -79,6 +81,7 @@ class FarthestSample {
   VS_DEVICE void search_tile(int first, int count) {
     first_ = first;
     count_ = count;
+    own_samples_ = samples_.slice(first + lane(), count - lane());
     const Point<Real, kAxes> start = target_.samples[0];
     const Point<Real, kAxes> end = target_.samples[target_.samples.count - 1];
 #pragma unroll
@@ -89,9 +92,9 @@ class FarthestSample {
           [&](Point<Real, kAxes> p) { return lesser(squared_distance(p, start), squared_distance(p, end)); });
     }
 
-    // The walk comes once measuring no longer raises the distance.
+    // The walk comes once measuring no longer raises the distance, and the sweep after one try.
     constexpr int kPatience = 4;
-    int patience = runs_together_ ? 0 : kPatience;
+    int patience = is_cloud_ ? 1 : runs_together_ ? 0 : kPatience;
     for (bool has_walked = false;;) {
       int own_worst = kDone;
 #pragma unroll
@@ -100,8 +103,10 @@ class FarthestSample {
       const int worst = greatest_lane(own_worst);
       if (!is_open(worst)) return;
       if (patience == 0 && !has_walked) {
-        runs_together_ = has_walked = true;
-        walk(squared_distance(samples_[0], end) < squared_distance(samples_[0], start));
+        has_walked = true;
+        runs_together_ = !is_cloud_;
+        if (runs_together_) walk(squared_distance(samples_[0], end) < squared_distance(samples_[0], start));
+        if (is_cloud_ && count >= kSweptSlots * kWarp / 2) sweep();
         continue;
       }
       const int owner = lowest_lane(lanes_where(own_worst == worst));
@@ -120,6 +125,9 @@ class FarthestSample {
   static constexpr int kDone = -kSlots;
   static constexpr int kUnknown = 0x7FFFFFFF;
   static constexpr int kSlotBits = kSlots - 1;
+  static constexpr int kSweptSlots = 4;
+  // A cloud's segments cross it everywhere, so its nearest vertex says little of them.
+  static constexpr bool kHasVertexTarget = std::is_same_v<Target, VertexTarget<Real, kAxes>>;
 
   [[nodiscard]] VS_DEVICE bool is_open(int bound) const { return (bound | kSlotBits) >= settling_; }
 
@@ -134,13 +142,17 @@ class FarthestSample {
     for (int s = 0; s < kSlots; ++s) bounds_[s] = s == slot ? min(bounds_[s], bits) : bounds_[s];
   }
 
+  // Any point, past the tile's end. A clamped place would give each slot addresses of its own to keep.
+  [[nodiscard]] VS_DEVICE Point<Real, kAxes> own_sample(int slot) const {
+    return lane() < count_ - slot * kWarp ? own_samples_[slot * kWarp] : Point<Real, kAxes>{};
+  }
+
   template <class Distance>
   VS_DEVICE void tighten(Distance distance) {
 #pragma unroll
     for (int slot = 0; slot < kSlots; ++slot) {
       if (slot * kWarp >= count_) break;
-      const Point<Real, kAxes> p = samples_[first_ + min(slot * kWarp + lane(), count_ - 1)];
-      bounds_[slot] = min(bounds_[slot], leading_bits(distance(p)));
+      bounds_[slot] = min(bounds_[slot], leading_bits(distance(own_sample(slot))));
     }
   }
 
@@ -178,6 +190,20 @@ class FarthestSample {
     }
   }
 
+  // Bounds each sample by a vertex that is nearly always its nearest.
+  VS_DEVICE void sweep() {
+    for (int first = 0; first * kWarp < count_; first += kSweptSlots) {
+      std::array<Point<Real, kAxes>, kSweptSlots> points;
+      VS_UNROLL for (int i = 0; i < kSweptSlots; ++i) points[i] = own_sample(first + i);
+      const std::array<int, kSweptSlots> places = nominate_vertices(points, target_.samples);
+      VS_UNROLL for (int i = 0; i < kSweptSlots; ++i) {
+        const Point<Real, kAxes> p = own_sample(first + i);
+        bound(first + i, leading_bits(lesser(squared_distance(p, target_.samples[places[i]]),
+                                             squared_distance(p, target_.samples[places[i] + 1]))));
+      }
+    }
+  }
+
   // Searches 32 segments at a time, outward from the guess. Returns one that settles the sample.
   VS_DEVICE int measure(Point<Real, kAxes> p, int middle) {
     const int blocks = (target_.count + kWarp - 1) / kWarp;
@@ -197,8 +223,10 @@ class FarthestSample {
   }
 
   const CurveIn<Real, kAxes> samples_;
+  CurveIn<Real, kAxes> own_samples_{};  // from the lane's first in the tile
   const Target target_;
   const float pace_;
+  const bool is_cloud_;
   bool runs_together_;
   bool is_opposed_ = false;
   Real farthest_ = 0;

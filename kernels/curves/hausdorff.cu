@@ -9,7 +9,7 @@ namespace {
 
 // A third axis needs more registers.
 template <int kAxes>
-constexpr int kResidentBlocks = kAxes == kSphere ? 4 : 5;
+constexpr int kResidentBlocks = kAxes == kSphere ? 4 : 6;
 
 // From a to b, or with `backward` from b to a: the samples from `first` on, up to `count` of them.
 template <class Real, int kAxes, class Target>

@@ -20,6 +20,10 @@ struct NarrowSamples {
     const NarrowPoint p = points[i];
     return {fmaf(p.x, scale, offset.x), fmaf(p.y, scale, offset.y)};
   }
+
+  [[nodiscard]] VS_DEVICE NarrowSamples slice(uint64_t first, int length) const {
+    return {points + first, length, scale, offset};
+  }
 };
 
 template <class Real, int kAxes>

@@ -20,6 +20,7 @@
 #define __device__
 #define __forceinline__ inline
 #define __grid_constant__
+#define __shared__ static thread_local
 #define __launch_bounds__(...)
 
 using std::max;
@@ -61,6 +62,7 @@ inline long long __double_as_longlong(double value) { return std::bit_cast<long 
 inline double __longlong_as_double(long long bits) { return std::bit_cast<double>(bits); }
 inline int __double2hiint(double value) { return __double_as_longlong(value) >> 32; }
 inline int __float_as_int(float value) { return std::bit_cast<int>(value); }
+inline float __int_as_float(int bits) { return std::bit_cast<float>(bits); }
 
 template <class T>
 T __ldcg(const T* address) {
