@@ -248,6 +248,21 @@ def test_jobs_that_do_not_fit_together_take_turns(
 
 
 @pytest.mark.usefixtures("gpu", "hashes")
+def test_auto_resumes_a_join_at_the_row_where_the_service_died(sql: Connection) -> None:
+    join = "SELECT VS_HammingJoin(hashes[:1000], hashes, k => 60) FROM hashes"
+    expected = sql.run(f"SET vibespatial.engine = cpu; {join}")
+    killed = start_service(sql)
+    # Little memory makes the pieces small.
+    first = sql.run(f"""
+        SET vibespatial.engine = auto; SET vibespatial.max_threads = 1; SET vibespatial.work_mem = '4MB';
+        BEGIN; DECLARE matches NO SCROLL CURSOR FOR {join}; FETCH 20000 matches""")
+    os.kill(killed, signal.SIGKILL)
+    wait_for(lambda: killed not in service_pids(), "the service to die")
+    assert f"{first}\n{sql.run('FETCH ALL matches; COMMIT')}".split() == expected.split()
+    assert sql.last_engine() == "gpu"
+
+
+@pytest.mark.usefixtures("gpu", "hashes")
 def test_a_job_too_large_for_the_card_fails_alone(sql: Connection, observer: Connection) -> None:
     with gpu_memory(observer, "512kB"):
         service = start_service(sql)

@@ -49,6 +49,9 @@ JOBS = {
     "count": "SELECT i, VS_NeighborCount(vector, 1.2) OVER (ORDER BY i) FROM load_vectors_{0}",
     "CLUE": "SELECT i, VS_CLUEDetails(vector, 1.2, 40) OVER (ORDER BY i) FROM load_vectors_{0}",
     "Hamming": "SELECT VS_HammingJoin(a, b, cross_check => true) FROM load_hashes_{0}",
+    # Its reader dawdles, so that faults find the join with a part of its batch handed out.
+    "slow reader": "SELECT m FROM (SELECT VS_HammingJoin(a[:1000], b, k => 30) m FROM load_hashes_{0}) j"
+    " WHERE (m).rank > 1 OR (m).a_id % 50 > 0 OR pg_sleep(0.05) IS NOT NULL",
     "plan node": "SELECT a.i, b.i FROM load_lines_{0} a JOIN load_lines_{0} b"
     " ON VS_HausdorffWithin(a.line, b.line, 22) AND a.i < b.i",
 }
