@@ -4,14 +4,30 @@
 
 #include "core/error.h"
 #include "pg/join/keys.h"
+#include "pg/owned_by_context.h"
 #include "pg/types.h"
 
 extern "C" {
+#include <access/xact.h>
 #include <executor/executor.h>
+#include <executor/tstoreReceiver.h>
+#include <utils/resowner.h>
 #include <utils/snapmgr.h>
 }
 
 namespace vs::pg {
+namespace {
+
+// A cursor outlives the rollback of a savepoint in which it was first fetched. A query that was planned there
+// may have an index, a table or a function open that the rollback takes away.
+bool may_lose_what_it_reads() {
+  if (!IsSubTransaction() || !TransactionIdIsValid(GetTopTransactionIdIfAny())) return false;
+  ResourceOwner owner = CurrentResourceOwner;
+  while (owner != nullptr && owner != CurTransactionResourceOwner) owner = ResourceOwnerGetParent(owner);
+  return owner == nullptr;
+}
+
+}  // namespace
 
 QueryRows::QueryRows(const SideQuery& query) : query_(query) {
   receiver_.base = {receive, None_Receiver->rStartup, None_Receiver->rShutdown, None_Receiver->rDestroy,
@@ -47,10 +63,21 @@ void QueryRows::check_columns() {
 }
 
 bool QueryRows::read(RowSink& sink) {
+  const bool is_at_once = query_.reading() == SideQuery::Reading::kAtOnce;
+  if (!is_at_once && receiver_.sink == nullptr && may_lose_what_it_reads()) store_all_rows();
   receiver_.sink = &sink;
   receiver_.wants_more = true;
-  // Any limit keeps the executor from taking this for the query's only run.
-  const uint64 limit = query_.reading() == SideQuery::Reading::kAtOnce ? 0 : PG_UINT64_MAX;
+  if (stored_ != nullptr) {
+    read_stored_rows();
+  } else {
+    // Any limit keeps the executor from taking this for the query's only run.
+    run(is_at_once ? 0 : PG_UINT64_MAX);
+  }
+  if (receiver_.wants_more) close();
+  return !receiver_.wants_more;
+}
+
+void QueryRows::run(uint64 limit) {
   query_.call([&] {
     PushActiveSnapshot(execution_->snapshot);
 #if PG_VERSION_NUM >= 180000
@@ -60,8 +87,27 @@ bool QueryRows::read(RowSink& sink) {
 #endif
     PopActiveSnapshot();
   });
-  if (receiver_.wants_more) close();
-  return !receiver_.wants_more;
+}
+
+// As for a held cursor, values are detoasted, because their table may go too.
+void QueryRows::store_all_rows() {
+  const InContext in_call(context_);
+  call_server([&] {
+    stored_ = tuplestore_begin_heap(false, false, work_mem);
+    stored_row_ = MakeSingleTupleTableSlot(CreateTupleDescCopy(execution_->tupDesc), &TTSOpsMinimalTuple);
+    execution_->dest = CreateTuplestoreDestReceiver();
+    SetTuplestoreDestReceiverParams(execution_->dest, stored_, context_, true, nullptr, nullptr);
+  });
+  run(0);
+  end_execution();
+}
+
+void QueryRows::read_stored_rows() {
+  call_server([&] {
+    while (tuplestore_gettupleslot(stored_, true, false, stored_row_) &&
+           receive(stored_row_, &receiver_.base)) {
+    }
+  });
 }
 
 bool QueryRows::receive(TupleTableSlot* slot, DestReceiver* self) {
@@ -75,6 +121,12 @@ bool QueryRows::receive(TupleTableSlot* slot, DestReceiver* self) {
 }
 
 void QueryRows::close() {
+  end_execution();
+  if (Tuplestorestate* const stored = std::exchange(stored_, nullptr))
+    call_server([&] { tuplestore_end(stored); });
+}
+
+void QueryRows::end_execution() {
   QueryDesc* const execution = std::exchange(execution_, nullptr);
   if (execution == nullptr) return;
   query_.call([&] {

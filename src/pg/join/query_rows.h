@@ -5,6 +5,7 @@
 
 extern "C" {
 #include <executor/execdesc.h>
+#include <utils/tuplestore.h>
 }
 
 namespace vs::pg {
@@ -28,11 +29,18 @@ class QueryRows final : public RowSource {
 
   static bool receive(TupleTableSlot* slot, DestReceiver* self);
   void check_columns();
+  void run(uint64 limit);
+  void store_all_rows();
+  void read_stored_rows();
+  void end_execution();
 
   const SideQuery query_;
   Receiver receiver_{};
   QueryDesc* execution_ = nullptr;
   SideColumns columns_;
+  MemoryContext context_ = CurrentMemoryContext;
+  Tuplestorestate* stored_ = nullptr;  // all rows, where the query cannot stay open
+  TupleTableSlot* stored_row_ = nullptr;
 };
 
 }  // namespace vs::pg

@@ -23,6 +23,12 @@ constexpr const char* kOneSelect = "Give one read-only query: SELECT id, value [
 
 char* c_string(Datum value) { return TextDatumGetCString(value); }
 
+// One that nothing has written with yet. In a parallel operation no function can write.
+CommandId fresh_command_id() {
+  if (!IsInParallelMode()) CommandCounterIncrement();
+  return GetCurrentCommandId(false);
+}
+
 void describe_error(void* erased) {
   const auto& query = *static_cast<const SideQuery*>(erased);
   // A position refers to this query's text, not to the statement that the client sent.
@@ -103,14 +109,24 @@ void SideQuery::bind(const Arguments& args, int params, const Oid* types, int co
   }
 }
 
-// The flag also stops the functions that the query calls.
+// The flag also stops the functions that the query calls. It lets them write temporary tables and, in
+// PostgreSQL 15, large objects, and there they can reset it. But whatever writes a row uses up a command id,
+// and the error undoes it.
 void SideQuery::call_read_only(void (*step)(void*), void* argument) const {
   ErrorContextCallback context{error_context_stack, describe_error, const_cast<SideQuery*>(this)};
   const bool was_read_only = XactReadOnly;
+  const CommandId command = fresh_command_id();
   error_context_stack = &context;
   XactReadOnly = true;
   PG_TRY();
-  { step(argument); }
+  {
+    step(argument);
+    if (fresh_command_id() != command) {
+      ereport(ERROR, errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
+              errmsg("%s must not write in %s", name_, function_),
+              errdetail("A function that it calls changes or locks rows."), errhint("%s", kOneSelect));
+    }
+  }
   PG_FINALLY();
   {
     XactReadOnly = was_read_only;
