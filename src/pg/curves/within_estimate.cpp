@@ -53,7 +53,8 @@ Operand examine(const SupportRequestSelectivity& request, int i, int axes, Budge
     VariableStatData variable;
     examine_variable(request.root, static_cast<Node*>(list_nth(request.args, i)), 0, &variable);
     operand.relation = variable.rel;
-    if (HeapTupleIsValid(variable.statsTuple)) {
+    // An estimate would tell where the rows lie that privileges or row security hide.
+    if (HeapTupleIsValid(variable.statsTuple) && variable.acl_ok) {
       operand.is_points =
           reinterpret_cast<Form_pg_statistic>(GETSTRUCT(variable.statsTuple))->stawidth <= kWidestPoint;
       get_attstatsslot(&slot, variable.statsTuple, Density::statistic_kind(axes), InvalidOid,
