@@ -673,3 +673,24 @@ COMMENT ON FUNCTION _vs_last_call() IS 'the row of the view vs_last_call';
 CREATE VIEW vs_last_call AS SELECT * FROM _vs_last_call();
 COMMENT ON VIEW vs_last_call IS 'this connection''s latest batch call: its engine, its rows and where the time went';
 GRANT SELECT ON vs_last_call TO PUBLIC;
+
+-- The types above were looked up in this schema before PostGIS's. A type of the same name there would have the library
+-- read any bytes as a geometry, and its owner's checks run with each caller's rights. This must stay last.
+
+SET LOCAL search_path = pg_catalog, pg_temp;
+DO $$
+DECLARE
+    impostor regtype := (
+        SELECT used.refobjid
+        FROM pg_extension own JOIN pg_depend part ON (part.refclassid, part.refobjid) = (own.tableoid, own.oid)
+             JOIN pg_depend used USING (classid, objid) JOIN pg_type t ON (used.refclassid, used.refobjid) = (t.tableoid, t.oid)
+        WHERE own.extname = 'vibespatial' AND NOT EXISTS (
+            SELECT FROM pg_depend d JOIN pg_extension e ON (d.refclassid, d.refobjid) = (e.tableoid, e.oid)
+            WHERE d.classid = t.tableoid AND d.objid IN (t.oid, t.typelem) AND e.extname IN ('postgis', 'vibespatial'))
+        ORDER BY t.typelem LIMIT 1);
+BEGIN
+    IF impostor IS NOT NULL THEN
+        RAISE 'type % hides the one of PostGIS', impostor USING ERRCODE = 'duplicate_object',
+            HINT = 'Rename it, or install vibespatial in another schema.';
+    END IF;
+END $$;
