@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <optional>
 
 namespace vs {
 namespace {
@@ -13,42 +14,60 @@ constexpr double kChordAngle = kFullTurn / StrokedArc::kChordsInCircle;
 // rounding would put its chords anywhere.
 constexpr double kStraight = 1e-12;
 
-}  // namespace
+struct Chords {
+  Point<double> centre;  // relative to the start
+  double first_angle;
+  double turn;
+  double step;
+  int count;
+};
 
-StrokedArc stroke_arc(Point<double> start, Point<double> middle, Point<double> end) {
-  StrokedArc arc;
+// Nothing for an arc that is straight.
+std::optional<Chords> plan_chords(Point<double> start, Point<double> middle, Point<double> end) {
   const Point<double> b{middle.x - start.x, middle.y - start.y};
   const Point<double> c{end.x - start.x, end.y - start.y};
   const double cross = b.x * c.y - b.y * c.x;
 
-  Point<double> centre{b.x / 2, b.y / 2};  // relative to the start, and so far that of a whole circle
+  Point<double> centre{b.x / 2, b.y / 2};  // so far that of a whole circle
   double turn = 1;
   if (start.x != end.x || start.y != end.y) {
-    if (std::abs(cross) <= kStraight * std::abs(b.x * c.x + b.y * c.y)) {
-      arc.vertices[arc.count++] = middle;
-      arc.vertices[arc.count++] = end;
-      return arc;
-    }
+    if (std::abs(cross) <= kStraight * std::abs(b.x * c.x + b.y * c.y)) return std::nullopt;
     const double b2 = b.x * b.x + b.y * b.y;
     const double c2 = c.x * c.x + c.y * c.y;
     centre = {(c.y * b2 - b.y * c2) / (2 * cross), (b.x * c2 - c.x * b2) / (2 * cross)};
     turn = std::copysign(1.0, cross);
   }
 
-  const double radius = std::hypot(centre.x, centre.y);
   const double first = std::atan2(-centre.y, -centre.x);
   double sweep = std::fmod(turn * (std::atan2(c.y - centre.y, c.x - centre.x) - first), kFullTurn);
   if (sweep <= 0) sweep += kFullTurn;
   const double chords = std::ceil(sweep / kChordAngle - 1e-9);
-  const double step = chords >= 2 ? kChordAngle : sweep / 2;
-  const int count = chords >= 2 ? static_cast<int>(chords) : 2;
-  for (int k = 1; k < count; ++k) {
-    const double angle = first + turn * k * step;
-    arc.vertices[arc.count++] = {start.x + centre.x + radius * std::cos(angle),
-                                 start.y + centre.y + radius * std::sin(angle)};
+  return Chords{centre, first, turn, chords >= 2 ? kChordAngle : sweep / 2,
+                chords >= 2 ? static_cast<int>(chords) : 2};
+}
+
+}  // namespace
+
+StrokedArc stroke_arc(Point<double> start, Point<double> middle, Point<double> end) {
+  StrokedArc arc;
+  if (const std::optional<Chords> chords = plan_chords(start, middle, end)) {
+    const Point<double> centre = chords->centre;
+    const double radius = std::hypot(centre.x, centre.y);
+    for (int k = 1; k < chords->count; ++k) {
+      const double angle = chords->first_angle + chords->turn * k * chords->step;
+      arc.vertices[arc.count++] = {start.x + centre.x + radius * std::cos(angle),
+                                   start.y + centre.y + radius * std::sin(angle)};
+    }
+  } else {
+    arc.vertices[arc.count++] = middle;
   }
   arc.vertices[arc.count++] = end;
   return arc;
+}
+
+size_t count_chords(Point<double> start, Point<double> middle, Point<double> end) {
+  const std::optional<Chords> chords = plan_chords(start, middle, end);
+  return chords ? chords->count : 2;
 }
 
 }  // namespace vs

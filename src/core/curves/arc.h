@@ -19,4 +19,7 @@ struct StrokedArc {
 // A circle too large for binary64 gives vertices that are not finite.
 StrokedArc stroke_arc(Point<double> start, Point<double> middle, Point<double> end);
 
+// The `count` of stroke_arc(), for much less work.
+size_t count_chords(Point<double> start, Point<double> middle, Point<double> end);
+
 }  // namespace vs

@@ -27,6 +27,30 @@ Point<double> checked_point(const StoredPoints& points, size_t i) {
   return {checked_coordinate(points[i].x), checked_coordinate(points[i].y)};
 }
 
+// Refuses a geometry with too many samples, and makes none of them.
+class SampleCounter final : public SectionSink {
+ public:
+  SampleCounter(uint64_t steps, Pulse& pulse) : steps_(steps), pulse_(pulse) {}
+
+  void take(const Section& section) override {
+    const StoredPoints& points = section.points;
+    add((section.continues ? 0 : 1) + (section.is_arcs ? 0 : (points.count - 1) * steps_));
+    for (size_t i = 0; section.is_arcs && i + 2 < points.count; i += 2)
+      add(count_chords(checked_point(points, i), checked_point(points, i + 1), checked_point(points, i + 2)) *
+          steps_);
+  }
+
+ private:
+  void add(uint64_t samples) {
+    pulse_.spend(64);
+    check_sample_count(samples_ += samples);
+  }
+
+  const uint64_t steps_;
+  Pulse& pulse_;
+  uint64_t samples_ = 0;
+};
+
 }  // namespace
 
 uint64_t steps_for(double densify, Measure measure) {
@@ -43,7 +67,8 @@ uint64_t steps_for(double densify, Measure measure) {
 // Appends vertices. The last entry of part_starts_ is always the end of the samples so far.
 class CurveBatch::Appender final : public SectionSink {
  public:
-  Appender(CurveBatch& batch, Pulse& pulse) : batch_(batch), pulse_(pulse) {}
+  Appender(CurveBatch& batch, const SerializedGeometry& geometry, Pulse& pulse)
+      : batch_(batch), geometry_(geometry), pulse_(pulse) {}
 
   void take(const Section& section) override {
     const StoredPoints& points = section.points;
@@ -56,10 +81,17 @@ class CurveBatch::Appender final : public SectionSink {
       pulse_.spend(32 * arc.count);
       append({reinterpret_cast<const std::byte*>(arc.vertices.data()), static_cast<uint32_t>(arc.count)}, 0,
              arc.count);
+      if (++arcs_ == kManyArcs) {
+        SampleCounter counter(batch_.steps_, pulse_);
+        geometry_.read(counter);
+      }
     }
   }
 
  private:
+  // Arcs can grow 64 times larger, so where there are many their samples are counted first.
+  static constexpr uint64_t kManyArcs = 1 << 12;
+
   void append(const StoredPoints& points, size_t begin, size_t end) {
     const uint64_t first = batch_.part_starts_.back();
     check_sample_count(first + (end - begin) - first_sample_);
@@ -74,7 +106,9 @@ class CurveBatch::Appender final : public SectionSink {
   }
 
   CurveBatch& batch_;
+  const SerializedGeometry& geometry_;
   Pulse& pulse_;
+  uint64_t arcs_ = 0;
   const uint64_t first_sample_ = batch_.part_starts_.back();
 };
 
@@ -111,7 +145,7 @@ void CurveBatch::truncate(uint64_t count) {
 }
 
 void CurveBatch::add(const SerializedGeometry& geometry, Pulse& pulse) {
-  Appender appender(*this, pulse);
+  Appender appender(*this, geometry, pulse);
   geometry.read(appender);
   if (axes_ == kSphere) put_on_sphere(curve_starts_.back(), pulse);
   if (steps_ > 1) with_axes(axes_, [&](auto axes) { densify_last<axes>(curve_starts_.back(), pulse); });
