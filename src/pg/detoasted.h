@@ -15,12 +15,18 @@ extern "C" {
 
 namespace vs::pg {
 
+// Like pg_detoast_datum(), but it can be cancelled at any size. Server code, which may ereport().
+varlena* detoast(varlena* value);
+
+// For refusing a value that must be small, without fetching it.
+bool is_toasted_and_huge(Datum value);
+
 // The bytes of a variable-length value, fetched and decompressed if need be. They may be unaligned.
 class Detoasted {
  public:
   explicit Detoasted(Datum datum) : value_(reinterpret_cast<varlena*>(DatumGetPointer(datum))) {
     if (VARATT_IS_EXTERNAL(value_) || VARATT_IS_COMPRESSED(value_)) {
-      value_ = copy_ = call_server([&] { return pg_detoast_datum_packed(value_); });
+      value_ = copy_ = call_server([&] { return detoast(value_); });
     }
   }
   Detoasted(const Detoasted&) = delete;

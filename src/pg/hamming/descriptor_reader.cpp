@@ -16,6 +16,12 @@ bool is_descriptor_type(Oid type) {
 }
 
 DescriptorReader::DescriptorReader(Datum value, Oid type, const char* function) : function_(function) {
+  const auto too_long = [&](const std::string& length) {
+    return BadValue(Cause::kLimit, concat("descriptor is too long in ", function),
+                    concat("has ", length, " bits, and the limit is ", kMaxDescriptorBits, "."),
+                    "Give one descriptor a value, not all those of an image.");
+  };
+  if (type != INT8OID && is_toasted_and_huge(value)) throw too_long("millions of");
   if (type == INT8OID) hash_ = DatumGetInt64(value);
   bytes_ = type == INT8OID ? std::as_bytes(std::span(&hash_, 1)) : stored_.emplace(value).bytes();
   bits_ = 8 * bytes_.size();
@@ -25,11 +31,7 @@ DescriptorReader::DescriptorReader(Datum value, Oid type, const char* function) 
     bits_ = length;
     bytes_ = bytes_.subspan(sizeof length);
   }
-  if (bits_ > kMaxDescriptorBits) {
-    throw BadValue(Cause::kLimit, concat("descriptor is too long in ", function),
-                   concat("has ", bits_, " bits, and the limit is ", kMaxDescriptorBits, "."),
-                   "Give one descriptor a value, not all those of an image.");
-  }
+  if (bits_ > kMaxDescriptorBits) throw too_long(std::to_string(bits_));
 }
 
 void DescriptorReader::expect_bits(uint64_t bits, const char* others) const {

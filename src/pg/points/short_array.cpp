@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "core/error.h"
-#include "pg/guard.h"
+#include "pg/detoasted.h"
 
 extern "C" {
 #include <utils/array.h>
@@ -12,6 +12,8 @@ extern "C" {
 namespace vs::pg {
 
 ShortArray::ShortArray(Datum datum) {
+  const char* const hint = "Give a flat array of 1 to 8 numbers, one for each axis.";
+  if (is_toasted_and_huge(datum)) throw BadValue(Cause::kLimit, "too many axes", "is a huge array.", hint);
   int rank = 0;
   bool has_nulls = false;
   call_server([&] {
@@ -24,7 +26,6 @@ ShortArray::ShortArray(Datum datum) {
     if (PointerGetDatum(array) != datum) pfree(array);
   });
 
-  const char* const hint = "Give a flat array of 1 to 8 numbers, one for each axis.";
   if (rank != 1) {
     throw BadValue(Cause::kArrayShape, "array must have one value for each axis",
                    rank == 0 ? "is an empty array." : concat("is an array of ", rank, " dimensions."), hint);
