@@ -3,6 +3,8 @@
 namespace vs {
 namespace {
 
+constexpr size_t kSortedBetweenPolls = 1 << 14;
+
 constexpr auto kByRank = [](const Match& first, const Match& second) {
   return first.distance != second.distance ? first.distance < second.distance : first.b < second.b;
 };
@@ -12,8 +14,11 @@ constexpr auto kByRank = [](const Match& first, const Match& second) {
 void Ranking::keep(const Match& match) {
   if (kept_.size() < k_) {
     kept_.push_back(match);
+    // Making a large heap at once would take too long between two polls.
+    const bool is_large = k_ > kSortedBetweenPolls && k_ != kAllMatches;
+    if (is_large) std::push_heap(kept_.begin(), kept_.end(), kByRank);
     if (kept_.size() < k_) return;
-    std::make_heap(kept_.begin(), kept_.end(), kByRank);
+    if (!is_large) std::make_heap(kept_.begin(), kept_.end(), kByRank);
   } else {
     std::pop_heap(kept_.begin(), kept_.end(), kByRank);
     kept_.back() = match;
@@ -23,7 +28,6 @@ void Ranking::keep(const Match& match) {
 }
 
 void Ranking::finish(Buffer<Match>& out, Pulse& pulse) {
-  constexpr size_t kSortedBetweenPolls = 1 << 14;
   if (kept_.size() <= kSortedBetweenPolls) {
     std::sort(kept_.begin(), kept_.end(), kByRank);
   } else {
@@ -32,10 +36,14 @@ void Ranking::finish(Buffer<Match>& out, Pulse& pulse) {
       return kByRank(first, second);
     });
   }
-  pulse.spend(16 + 32 * kept_.size());
+  pulse.spend(16);
   const size_t before = out.size();
   out.resize(before + kept_.size());
-  std::copy(kept_.begin(), kept_.end(), out.begin() + before);
+  for (size_t done = 0; done < kept_.size(); done += kSortedBetweenPolls) {
+    const size_t count = std::min(kept_.size() - done, kSortedBetweenPolls);
+    std::copy_n(&kept_[done], count, &out[before + done]);
+    pulse.spend(32 * count);
+  }
 }
 
 }  // namespace vs

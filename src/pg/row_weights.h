@@ -1,10 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <span>
 
 #include "core/buffer.h"
+#include "core/call.h"
 #include "core/error.h"
 
 namespace vs::pg {
@@ -13,12 +13,15 @@ namespace vs::pg {
 template <class Weight>
 class RowWeights {
  public:
-  explicit RowWeights(Budget& memory) : values_(memory) {}
+  RowWeights(Budget& memory, Pulse& pulse) : values_(memory), pulse_(pulse) {}
 
   void add(Weight weight) {
     if (weight != 1 && values_.empty()) {
       values_.resize(count_);
-      std::fill(values_.begin(), values_.end(), 1);
+      for (Weight& earlier : values_) {
+        pulse_.spend(2);
+        earlier = 1;
+      }
     }
     if (weight != 1 || !values_.empty()) values_.push_back(weight);
     ++count_;
@@ -28,6 +31,7 @@ class RowWeights {
 
  private:
   Buffer<Weight> values_;
+  Pulse& pulse_;
   uint64_t count_ = 0;
 };
 

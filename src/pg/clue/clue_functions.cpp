@@ -48,7 +48,7 @@ void cluster_partition(WindowPartition& partition) {
   PointReader reader(args.function(), space_options(args, type));
 
   Buffer<double> coordinates(sql.memory());
-  RowWeights<double> weights(sql.memory());
+  RowWeights<double> weights(sql.memory(), sql.pulse());
   partition.read_rows([&] {
     if (args.is_null(ClueArgument::kWeight)) return false;
     const double weight = checked_weight(args);

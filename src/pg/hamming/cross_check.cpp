@@ -8,13 +8,15 @@ namespace vs::pg {
 namespace {
 
 template <class T>
-Buffer<T> filled(Budget& budget, size_t size, T value) {
-  Buffer<T> values(budget, size);
-  std::fill(values.begin(), values.end(), value);
+Buffer<T> filled(const Call& call, size_t size, T value) {
+  Buffer<T> values(call.memory, size);
+  parallel_each(PartWatch(call, 0, 0).call, size, sizeof(T) / 4, [&](size_t i) { values[i] = value; });
   return values;
 }
 
-void append_row(CrossCheck::Rows& to, const Keys& ids, const std::optional<Keys>& groups, size_t row) {
+void append_row(CrossCheck::Rows& to, const Keys& ids, const std::optional<Keys>& groups, size_t row,
+                Pulse& pulse) {
+  pulse.spend(ids.cost(row) + (groups ? groups->cost(row) : 0));
   to.ids.add_from(ids, row);
   if (to.groups && groups) to.groups->add_from(*groups, row);
 }
@@ -26,18 +28,18 @@ CrossCheck::CrossCheck(Engine& engine, const JoinJob& job, const SideColumns& a,
       job_(job),
       columns_(a),
       call_(call),
-      suitors_(filled(call.memory, job.order.size(), Suitor{})) {}
+      suitors_(filled(call, job.order.size(), Suitor{})) {}
 
 void CrossCheck::add_batch(JoinSide& a, const Probes& probes, JoinRun& forward) {
-  Buffer<uint32_t> choices = filled(call_.memory, a.size(), kNobody);
+  Buffer<uint32_t> choices = filled(call_, a.size(), kNobody);
   for (auto piece = forward.next(); !piece.empty(); piece = forward.next()) {
     for (const Match& match : piece) choices[match.a] = match.b;
   }
 
   const auto first = static_cast<uint32_t>(rows_.ids.size());
-  for (size_t row = 0; row < a.size(); ++row) append_row(rows_, a.ids(), a.groups(), row);
+  for (size_t row = 0; row < a.size(); ++row) append_row(rows_, a.ids(), a.groups(), row, pulse_);
   match_in_reverse(engine_, job_, probes, rank_by_id(a.ids()), call_, [&](const Match& match) {
-    pulse_.spend(16);
+    pulse_.spend(2 * a.ids().cost(match.a));
     Suitor& suitor = suitors_[match.b];
     // Of equal ids the earlier row stays.
     const bool is_better = match.distance != suitor.distance
@@ -49,14 +51,16 @@ void CrossCheck::add_batch(JoinSide& a, const Probes& probes, JoinRun& forward) 
 }
 
 std::span<const Match> CrossCheck::finish() {
-  matches_ = filled(call_.memory, rows_.ids.size(), Match{kNobody, 0, 0});
+  matches_ = filled(call_, rows_.ids.size(), Match{kNobody, 0, 0});
   for (uint32_t place = 0; place < suitors_.size(); ++place) {
     pulse_.spend(8);
     const Suitor& suitor = suitors_[place];
     if (suitor.chose_it) matches_[suitor.row] = {suitor.row, place, suitor.distance};
   }
-  return {matches_.begin(), std::remove_if(matches_.begin(), matches_.end(),
-                                           [](const Match& match) { return match.a == kNobody; })};
+  return {matches_.begin(), std::remove_if(matches_.begin(), matches_.end(), [&](const Match& match) {
+            pulse_.spend(2);
+            return match.a == kNobody;
+          })};
 }
 
 CrossCheck::Rows CrossCheck::no_rows() const {
@@ -67,13 +71,17 @@ CrossCheck::Rows CrossCheck::no_rows() const {
 
 Buffer<uint32_t> CrossCheck::rank_by_id(const Keys& ids) const {
   Keys sorted(columns_.id, call_.memory);
-  for (size_t row = 0; row < ids.size(); ++row) sorted.add_from(ids, row);
+  Pulse pulse(call_.watch);
+  for (size_t row = 0; row < ids.size(); ++row) {
+    pulse.spend(ids.cost(row));
+    sorted.add_from(ids, row);
+  }
   return sorted.sort(call_);
 }
 
 // Leaves no more rows than side b has.
 void CrossCheck::forget_beaten_rows() {
-  Buffer<uint32_t> new_rows = filled(call_.memory, rows_.ids.size(), kNobody);
+  Buffer<uint32_t> new_rows = filled(call_, rows_.ids.size(), kNobody);
   for (const Suitor& suitor : suitors_) {
     pulse_.spend(8);
     if (suitor.row != kNobody) new_rows[suitor.row] = 0;
@@ -83,7 +91,7 @@ void CrossCheck::forget_beaten_rows() {
     pulse_.spend(8);
     if (new_rows[row] == kNobody) continue;
     new_rows[row] = static_cast<uint32_t>(kept.ids.size());
-    append_row(kept, rows_.ids, rows_.groups, row);
+    append_row(kept, rows_.ids, rows_.groups, row, pulse_);
   }
   for (Suitor& suitor : suitors_) {
     pulse_.spend(8);

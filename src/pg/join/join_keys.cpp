@@ -22,20 +22,20 @@ JoinKeys::JoinKeys(JoinSide& b, const Call& call)
   groups_.resize(rows.size());
   sorted_groups_.resize(rows.size());
   for (uint32_t i = 0, group = 0; i < rows.size(); ++i) {
-    pulse_.spend(16);
+    pulse_.spend(2 * groups->cost(i));
     if (i > 0 && groups->compare(i, *groups, i - 1) != 0) ++group;
     groups_[rows[i]] = sorted_groups_[i] = group;
   }
 }
 
 Probes JoinKeys::probes(JoinSide& a, uint64_t k, bool exclude_same_id) {
-  constexpr uint64_t kSearch = 256;
+  constexpr uint64_t kStepsOfSearch = 32;
   const std::optional<Keys>& own = a.groups();
   const std::optional<Keys>& known = b_.groups();
   if (own && known) {
     probe_groups_.resize(a.size());
     for (size_t i = 0; i < a.size(); ++i) {
-      pulse_.spend(kSearch);
+      pulse_.spend(kStepsOfSearch * own->cost(i));
       if (i > 0 && own->compare(i, *own, i - 1) == 0) {
         probe_groups_[i] = probe_groups_[i - 1];
         continue;
@@ -48,7 +48,7 @@ Probes JoinKeys::probes(JoinSide& a, uint64_t k, bool exclude_same_id) {
     excluded_.resize(2 * a.size());
     Range equal;
     for (size_t i = 0; i < a.size(); ++i) {
-      pulse_.spend(kSearch);
+      pulse_.spend(kStepsOfSearch * a.ids().cost(i));
       equal = b_.ids().find(a.ids(), i, equal.end);
       excluded_[2 * i] = static_cast<uint32_t>(equal.begin);
       excluded_[2 * i + 1] = static_cast<uint32_t>(equal.end);

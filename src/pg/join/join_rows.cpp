@@ -25,6 +25,8 @@ JoinRows::JoinRows(JoinInput& input, SqlCall& sql)
 std::optional<JoinRow> JoinRows::next() {
   if (matches_.empty() && !(cross_check_ ? fetch_cross_checked(*cross_check_) : fetch_matches()))
     return std::nullopt;
+  // The server checks for interrupts between rows, but only a poll reports progress.
+  sql_.pulse().spend(64);
   const Match match = matches_.front();
   matches_ = matches_.subspan(1);
   // The ids of one probe's matches lie anywhere in memory.

@@ -54,6 +54,7 @@ bool JoinSide::take(const SideRow& row) {
     }
     ids_.add(row.id.value);
     if (groups_) groups_->add(row.group.value);
+    sql_.pulse().spend(ids_.cost(size() - 1) + (groups_ ? groups_->cost(size() - 1) : 0));
   } catch (const BadValue& fault) {
     throw fault.about(describe(row));
   } catch (Error& error) {

@@ -1,7 +1,6 @@
 #include "pg/join/keys.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/radix_sort.h"
 #include "pg/detoasted.h"
@@ -80,18 +79,18 @@ std::string_view Keys::content(size_t i) const {
 Buffer<uint32_t> Keys::sort(const Call& call) {
   if (is_integer_) {
     Buffer<uint64_t> ordered(call.memory, size());
-    std::transform(numbers_.begin(), numbers_.end(), ordered.begin(), [](int64_t n) { return n ^ kSignBit; });
+    parallel_each(call, size(), 1, [&](size_t i) { ordered[i] = numbers_[i] ^ kSignBit; });
     Buffer<uint32_t> origins = sort_keys(ordered, call);
-    std::transform(ordered.begin(), ordered.end(), numbers_.begin(),
-                   [](uint64_t n) { return static_cast<int64_t>(n ^ kSignBit); });
+    parallel_each(call, size(), 1,
+                  [&](size_t i) { numbers_[i] = static_cast<int64_t>(ordered[i] ^ kSignBit); });
     return origins;
   }
 
   Pulse pulse(call.watch);
   Buffer<uint32_t> origins(call.memory, size());
-  std::iota(origins.begin(), origins.end(), 0);
+  parallel_each(call, size(), 1, [&](size_t i) { origins[i] = static_cast<uint32_t>(i); });
   std::sort(origins.begin(), origins.end(), [&](uint32_t i, uint32_t j) {
-    pulse.spend(32);
+    pulse.spend(cost(i));
     const int order = compare(i, *this, j);
     return order != 0 ? order < 0 : i < j;
   });

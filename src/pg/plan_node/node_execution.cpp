@@ -44,6 +44,7 @@ struct NodeState {
   List* arguments;       // of the predicate, as ExprStates
   ExprState* predicate;  // behind the index tests
   ExprState* after;
+  Bitmapset* parameters;  // that the predicate depends on
   MemoryContext context;  // owns the pairs, so that an error frees them
   NodePairs* pairs;
   bool has_ended;
@@ -75,6 +76,7 @@ void begin(CustomScanState* scan, EState* query, int flags) {
   node.outer = ChildRows(child(node, 0));
   node.inner = ChildRows(child(node, 1));
   node.arguments = ExecInitExprList(predicate_of(node)->args, &scan->ss.ps);
+  node.parameters = pull_paramids(&predicate_of(node)->xpr);
   const List* const conditions = plan_of(node).custom_exprs;
   const int first_after = fact(node, kIndexTests) + 1;
   node.predicate = ExecInitQual(list_truncate(list_copy(conditions), first_after), &scan->ss.ps);
@@ -167,8 +169,7 @@ void rescan(CustomScanState* scan) {
   Bitmapset* const changed = scan->ss.ps.chgParam;
   for (const int i : {0, 1}) UpdateChangedParamSet(child(node, i), changed);
   const bool is_kept = node.pairs != nullptr && child(node, 1)->chgParam == nullptr &&
-                       !bms_overlap(changed, pull_paramids(&predicate_of(node)->xpr)) &&
-                       node.pairs->restart();
+                       !bms_overlap(changed, node.parameters) && node.pairs->restart();
   if (is_kept) {
     called_by_server([&] { node.outer.reset(); });
   } else {

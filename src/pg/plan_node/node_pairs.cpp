@@ -1,8 +1,8 @@
 #include "pg/plan_node/node_pairs.h"
 
 #include <algorithm>
-#include <numeric>
 
+#include "core/parallel.h"
 #include "pg/plan_node/node_plan.h"
 
 namespace vs::pg {
@@ -28,6 +28,8 @@ NodePairs::NodePairs(const NodeSetup& setup, std::optional<PredicateSearch> sear
 
 NodePairs::Verdict NodePairs::next() {
   do {
+    // The node checks for interrupts between pairs, but only a poll reports progress.
+    sql_.pulse().spend(64);
     if (search_ && (!matches_.empty() || fetch_matches())) {
       const Match match = matches_.front();
       matches_ = matches_.subspan(1);
@@ -47,7 +49,7 @@ bool NodePairs::restart() {
   is_probing_ = false;
   matches_ = {};
   outer_rows_left_over_ = 0;
-  batch_rows_ = 0;
+  batch_rows_ = outer_rows_read_ = 0;
   return true;
 }
 
@@ -69,6 +71,8 @@ bool NodePairs::next_batch() {
     read_block();
   }
 
+  const double before = share_done();
+  sql_.begin_stage(before, before);
   {
     // Batches grow from small, so that a LIMIT does not wait for much more than it asked for.
     constexpr uint64_t kFewestRows = 16;
@@ -77,6 +81,7 @@ bool NodePairs::next_batch() {
     batch_rows_ = std::clamp(4 * batch_rows_, kFewestRows, kMostRows);
     const uint64_t read =
         outer_.fill(setup_.outer, batch_rows_, std::min(piece_bytes(), sql_.memory().limit() / 8));
+    outer_rows_read_ += read;
     if (blocks_read_ == 1) sql_.summary().a_rows += read;
   }
   ++setup_.totals.batches;
@@ -86,7 +91,11 @@ bool NodePairs::next_batch() {
   leaves_all_ = !run_ && is_last && uint64_t{outer_.size()} * inner_.size() < kPairsWorthAnIndex;
   leftover_outer_ = leftover_inner_ = 0;
   outer_rows_left_over_ = outer_.size();
-  if (!leaves_all_ && !outer_.regular().empty() && !inner_.regular().empty()) probe();
+  if (search_ && !leaves_all_ && !outer_.regular().empty() && !inner_.regular().empty()) {
+    if (!run_) index_block(*search_->kind, search_->reach);
+    sql_.begin_stage(before, share_done());
+    probe();
+  }
   note_usage();
   return true;
 }
@@ -94,24 +103,34 @@ bool NodePairs::next_batch() {
 void NodePairs::read_block() {
   const Stopwatch stopwatch(sql_.summary().gathering);
   run_.reset();
-  sql_.summary().b_rows +=
-      inner_.fill(setup_.inner, kMaxJoinRows, within_gpu_memory(sql_.memory().limit() / 2));
+  block_rows_ = inner_.fill(setup_.inner, kMaxJoinRows, within_gpu_memory(sql_.memory().limit() / 2));
+  outer_rows_read_ = 0;
+  sql_.summary().b_rows += block_rows_;
   has_more_blocks_ = setup_.inner.peek() != nullptr;
   ++blocks_read_;
   ++setup_.totals.blocks;
 }
 
-void NodePairs::probe() {
-  if (!search_) return;
+// By the planner's estimates of the rows that are still to come, which may be too low.
+double NodePairs::share_done() {
+  const auto inner_read = static_cast<double>(sql_.summary().b_rows);
+  const double inner_rows =
+      has_more_blocks_ ? std::max(setup_.inner.expected_rows(), inner_read) : inner_read;
+  const double of_pass =
+      std::min(static_cast<double>(outer_rows_read_) / (setup_.outer.expected_rows() + 1), 1.0);
+  return std::min((inner_read - (1 - of_pass) * static_cast<double>(block_rows_)) / inner_rows, 0.99);
+}
+
+void NodePairs::index_block(JoinKind& kind, double reach) {
   const Stopwatch stopwatch(sql_.summary().in_engine);
-  if (!run_) {
-    order_.resize(inner_.regular().size());
-    std::iota(order_.begin(), order_.end(), 0);
-    JoinKind& kind = *search_->kind;
-    run_ = kind.open(setup_.engine,
-                     {kind.measure(), {.max_distance = search_->reach}, inner_.values(), order_, {}},
-                     sql_.call());
-  }
+  order_.resize(inner_.regular().size());
+  parallel_each(sql_.call(), order_.size(), 1, [&](size_t i) { order_[i] = static_cast<uint32_t>(i); });
+  run_ = kind.open(setup_.engine, {kind.measure(), {.max_distance = reach}, inner_.values(), order_, {}},
+                   sql_.call());
+}
+
+void NodePairs::probe() {
+  const Stopwatch stopwatch(sql_.summary().in_engine);
   run_->probe({outer_.values(), kAllMatches, {}, {}});
   is_probing_ = true;
 }

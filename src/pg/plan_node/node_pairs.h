@@ -54,7 +54,9 @@ class NodePairs {
  private:
   bool next_batch();
   void read_block();
+  void index_block(JoinKind& kind, double reach);
   void probe();
+  double share_done();
   bool fetch_matches();
   bool next_leftover();
   void show(uint32_t outer_row, uint32_t inner_row);
@@ -70,6 +72,8 @@ class NodePairs {
   uint64_t blocks_read_ = 0;
   bool has_more_blocks_ = true;
   uint64_t batch_rows_ = 0;
+  uint64_t block_rows_ = 0;       // that were read for this block
+  uint64_t outer_rows_read_ = 0;  // in this block's pass
 
   bool is_probing_ = false;
   std::span<const Match> matches_;

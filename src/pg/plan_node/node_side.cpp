@@ -77,6 +77,7 @@ uint64_t HeldRows::fill(ChildRows& child, uint64_t most_rows, size_t most_bytes)
   for (; size() == 0 || (size() < most_rows && working_bytes() < most_bytes); ++read) {
     const TupleTableSlot* const row = child.peek();
     if (row == nullptr) break;
+    pulse_.spend(128);
     take(*row, most_bytes);
     child.advance();
   }

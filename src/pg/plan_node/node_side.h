@@ -25,6 +25,8 @@ class ChildRows {
   TupleTableSlot* peek();
   void advance() { is_peeked_ = false; }
 
+  [[nodiscard]] double expected_rows() const { return child_->plan->plan_rows; }
+
   // Call before the first advance().
   void record();
   void replay();
