@@ -6,7 +6,7 @@ TIDY_SOURCES := $(shell find src kernels test -name '*.cpp' -o -name '*.cu')
 # Highway's targets all share one text, so one of them is enough.
 TIDY_FLAGS = -x c++ $(filter-out -MD -MP,$(VS_FLAGS)) $(VERSION_FLAGS) $(EMULATION_FLAGS) -DHWY_COMPILE_ONLY_STATIC \
   -fno-caret-diagnostics
-tidy/src/pg/%: TIDY_FLAGS += $(SERVER_FLAGS)
+tidy/src/pg/% tidy/test/server/%: TIDY_FLAGS += $(SERVER_FLAGS)
 
 tidy: $(addprefix tidy/,$(TIDY_SOURCES))
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from probe import install_probe
 from psql import Connection, wait_for
 
 # The id of each test that uses the service says what is behind it.
@@ -101,6 +102,25 @@ def engine(request: pytest.FixtureRequest, sql: Connection) -> Iterator[str]:
     with stand_in(sql, "on" if request.param == "stand_in" else "off"):
         sql.run(f"SET vibespatial.engine = {name}")
         yield name
+
+
+@contextmanager
+def probed_connection(database: str, engine: str = "cpu") -> Iterator[Connection]:
+    """With the functions of probe.py, and with patience for large inputs."""
+    with Connection(database, patience=1200) as sql:
+        sql.run(f"LOAD 'vibespatial'; SET vibespatial.engine = {engine}")
+        install_probe(sql)
+        yield sql
+
+
+@pytest.fixture(scope="module", params=["cpu", GPU])
+def probed(request: pytest.FixtureRequest, database: str) -> Iterator[Connection]:
+    """One probed connection for a whole module, on each engine in turn."""
+    with (
+        probed_connection(database, "cpu" if request.param == "cpu" else "gpu") as sql,
+        stand_in(sql, "on" if request.param == "stand_in" else "off"),
+    ):
+        yield sql
 
 
 @pytest.fixture

@@ -28,8 +28,10 @@ class SqlError(Exception):
 
 
 class Connection:
-    def __init__(self, database: str | None = None) -> None:
+    def __init__(self, database: str | None = None, patience: float = PATIENCE_SECONDS) -> None:
+        self.output = ""
         self.messages = ""
+        self._patience = patience
         self._stderr = tempfile.TemporaryFile("a+")  # noqa: SIM115 - it lives as long as the process
         self._process = subprocess.Popen(
             ["psql", "-XAtq", "--set=VERBOSITY=verbose", *([database] if database else [])],
@@ -58,17 +60,18 @@ class Connection:
     def finish(self) -> str:
         """The output of what was started: a line a row, with | between columns. Notices go to `messages`."""
         assert self._process.stdout
-        watchdog = threading.Timer(PATIENCE_SECONDS, self._process.kill)
+        watchdog = threading.Timer(self._patience, self._process.kill)
         watchdog.start()
         lines = []
         while (line := self._process.stdout.readline()) not in ("", f"{_END}\n"):
             lines.append(line)
         watchdog.cancel()
+        self.output = "".join(lines).strip()
         self._stderr.seek(0)
         self.messages = self._stderr.read()
         if not line or re.search(r"(ERROR|error): ", self.messages):
             raise SqlError(self.messages or "psql gave no answer")
-        return "".join(lines).strip()
+        return self.output
 
     def run(self, script: str) -> str:
         self.start(script)

@@ -1,0 +1,177 @@
+"""A call of every function in every form, and of the plan node, on the tables of call_data.sql."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+from psql import Connection
+
+MEASURES = ("Hausdorff", "Frechet")
+
+# For each column of places, about the distance between neighbours. Like every number that is marked with
+# `one`, it can be made to depend on an outer query, or to be bad.
+NEAR = {"geom": "0.001 * one", "geog": "111 * one", "vector": "0.001 * one", "solid": "0.001 * one"}
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    template: str
+    is_long: bool = True  # Its work grows with the tables.
+    shows_share: bool = True  # Much of its time is after gathering and indexing, which count as 0%.
+    reads_bad_row: bool = True  # It fails on the faulty tables.
+
+    def statement(self, one: str = "1") -> str:
+        """Gives one row of one number."""
+        return self.template.replace("* one", f"* {one}")
+
+
+def _scalars() -> Iterator[Call]:
+    for measure, column in product(MEASURES, ("geom", "geog")):
+        pair = f"knot_{column}, tangle_{column}"
+        limit = f"(SELECT {measure}_{column} FROM knot_distances) * one"
+        for form, rest in (("Distance", "1.0 * one"), ("Within", limit), ("Line", "1.0 * one")):
+            call = f"VS_{measure}{form}({pair}, {rest})"
+            yield Call(f"{measure}{form}-{column}", f"SELECT count({call}) FROM curves")
+    for name, call in (
+        ("long-geom", "VS_HausdorffDistance(long_geom, twin_geom, 1.0 * one)"),
+        ("long-geog", "VS_HausdorffLine(long_geog, twin_geog, 1.0 * one)"),
+        ("long-vertices", "VS_HausdorffDistance(long_geom, twin_geom, 1.0 * one, vertices_only => true)"),
+        ("long-arcs", "VS_HausdorffDistance(arcs, twin_geom, 1.0 * one)"),
+        ("long-densified", "VS_FrechetDistance(long_geom, ST_StartPoint(short), 0.25 * one)"),
+        ("long-partial", "VS_FrechetLine(short, long_geom, 1.0 * one, true, 'any')"),
+        ("long-join", "VS_FrechetJoin(ARRAY[short], ARRAY[long_geom], 999 * one, partial => 'any')"),
+        (
+            "long-pieces",
+            "VS_HausdorffJoin(ARRAY[ST_EndPoint(short)], ARRAY[long_geom], 9 * one, directed => true)",
+        ),
+    ):
+        yield Call(name, f"SELECT count(v) FROM curves, {call} v", shows_share=False)
+
+
+def _batches() -> Iterator[Call]:
+    for measure, column in product(MEASURES, ("geom", "geog")):
+        for form, sides in (
+            ("Pairwise", f"{column}, {column}, 0.5 * one"),
+            ("Matrix", f"{column}, ARRAY(SELECT {column} FROM tracks LIMIT 3) || '{{NULL}}', 1.0 * one"),
+        ):
+            call = f"cardinality(VS_{measure}{form}({sides}))"
+            yield Call(f"{measure}{form}-{column}", f"SELECT sum({call}) FROM tracks_arrays")
+
+
+def _join(name: str, call: str, tables: str = "", *, shows_share: bool = True) -> Call:
+    return Call(name, f"SELECT count(*) FROM {tables}{', ' if tables else ''}{call}", shows_share=shows_share)
+
+
+def _joins() -> Iterator[Call]:
+    for measure, table in (("Hausdorff", "tracks"), ("Frechet", "tracks"), ("Distance", "points")):
+        function = f"VS_{measure}Join"
+        for column in ("geom", "geog"):
+            near = NEAR[column]
+            with_ids = f"{function}(label, {column}, label, {column}, {near}, exclude_same_id => true)"
+            yield _join(f"{measure}Join-ids-{column}", with_ids, f"{table}_arrays")
+            alone = f"{function}({column}, {column}, 9 * {near}, k => 2)"
+            yield _join(f"{measure}Join-{column}", alone, f"{table}_arrays")
+        side = f"'SELECT id, geom, kind FROM {table}'"
+        yield _join(f"{measure}JoinQuery", f"{function}Query({side}, {side}, 2 * {NEAR['geom']})")
+    side = "'SELECT id, vector, label FROM points WHERE 1 / divisor > 0'"
+    options = "9.0 * one, 1, exclude_same_group => true"
+    yield _join("DistanceJoinQuery-vector", f"VS_DistanceJoinQuery({side}, {side}, {options})")
+    for column, (name, k) in product(
+        ("geom", "geog"), (("all", "NULL"), ("half", "(SELECT max(id) / 2 FROM points)"))
+    ):
+        sides = f"'SELECT id, {column} FROM points LIMIT 1', 'SELECT id, {column} FROM points'"
+        yield _join(
+            f"{name}_for_one-{column}", f"VS_DistanceJoinQuery({sides}, 1e9 * one, {k})", shows_share=False
+        )
+
+    tables = "points_arrays many, few_points_arrays few"
+    for column in ("hash", "bytes", "bits"):
+        sides = f"many.id, many.{column}, few.label, few.{column}"
+        yield _join(f"HammingJoin-ids-{column}", f"VS_HammingJoin({sides}, 99 * one, ratio => 0.9)", tables)
+        sides = f"few.{column}, many.{column}"
+        statement = f"SELECT count(*) FROM {tables}, VS_HammingJoin({sides}, 99 * one, k => 2)"
+        yield Call(f"HammingJoin-{column}", statement, reads_bad_row=column != "hash")
+    sides = "'SELECT id, hash, kind FROM few_points'", "'SELECT id, hash, kind FROM points'"
+    for name, (a, b) in (("few", sides), ("many", sides[::-1])):
+        call = f"VS_HammingJoinQuery({a}, {b}, 99 * one, exclude_same_id => true, cross_check => true)"
+        yield _join(f"HammingJoinQuery-{name}", call)
+
+
+def _windows() -> Iterator[Call]:
+    for column in ("geom", "geog", "vector"):
+        for function, rest in (
+            ("NeighborCount", "kind"),
+            ("ClusterCLUE", "2"),
+            ("CLUEDetails", "2, weight => kind, kernel => 'gaussian', kernel_args => '{1,1}'"),
+        ):
+            call = f"VS_{function}({column}, {NEAR[column]}, {rest}) OVER ()"
+            yield Call(f"{function}-{column}", f"SELECT count(v) FROM (SELECT {call} AS v FROM points) rows")
+
+
+def _plan_nodes() -> Iterator[Call]:
+    joins = [(f"VS_{m}Within", "tracks", c) for m, c in product(MEASURES, ("geom", "geog"))]
+    for predicate, table, column in (
+        *joins,
+        ("ST_DWithin", "points", "geom"),
+        ("ST_3DDWithin", "points", "solid"),
+    ):
+        on = f"{predicate}(a.{column}, b.{column}, {NEAR[column]})"
+        yield Call(
+            f"node-{predicate}-{column}", f"SELECT count(b.label) FROM {table} a JOIN {table} b ON {on}"
+        )
+    # No engine takes such a distance, so the node tests each pair itself.
+    tables = "(SELECT geom FROM points LIMIT 3 + 0) a JOIN points b"
+    on = "ST_DWithin(a.geom, b.geom, 1e39::float8 * one)"
+    yield Call("node-without_engine", f"SELECT count(*) FROM {tables} ON {on}")
+
+
+def _short_calls() -> Iterator[Call]:
+    """Descriptors have a limit, and text goes through PostGIS's parser to one of the forms above."""
+    texts = "(SELECT ST_AsEWKT(knot_geom) AS a, ST_AsEWKT(tangle_geom)::varchar AS b FROM curves) texts"
+    arrays = "(SELECT id[:3], (geom[:2] || geom[cardinality(geom)])::text AS a FROM tracks_arrays) texts"
+    calls = [
+        *(
+            (f"{m}{form}", "{}(a, b, 1.0 * one)", texts)
+            for m in MEASURES
+            for form in ("Distance", "Within", "Line")
+        ),
+        *((f"{m}{form}", "{}(a, a, 1.0 * one)", arrays) for m in MEASURES for form in ("Pairwise", "Matrix")),
+    ]
+    for function, call, tables in calls:
+        statement = f"SELECT count({call.format(f'VS_{function}')}) FROM {tables}"
+        yield Call(f"{function}-text", statement, is_long=False)
+    for measure in (*MEASURES, "Distance"):
+        table = "points" if measure == "Distance" else "tracks"
+        for name, sides in (("ids-text", "id, a, id, a"), ("text", "a, a")):
+            tables = f"{arrays.replace('tracks', table)}, VS_{measure}Join({sides}, 1.0 * one)"
+            yield Call(f"{measure}Join-{name}", f"SELECT count(*) FROM {tables}", is_long=False)
+    for column in ("hash", "bytes", "bits"):
+        call = f"VS_HammingDistance({column}, (SELECT {column} FROM points LIMIT 1))"
+        statement = f"SELECT sum({call} * one) FROM points"
+        yield Call(f"HammingDistance-{column}", statement, is_long=False, reads_bad_row=column != "hash")
+    for name, source in (
+        ("Version", "VS_Version()"),
+        ("Devices", "VS_Devices()"),
+        ("last_call", "vs_last_call"),
+    ):
+        statement = (
+            f"SELECT count(*) FROM generate_series(1, 1 * one) i, LATERAL (SELECT i, * FROM {source}) state"
+        )
+        yield Call(name, statement, is_long=False, reads_bad_row=False)
+
+
+CALLS = [*_scalars(), *_batches(), *_joins(), *_windows(), *_plan_nodes(), *_short_calls()]
+LONG_CALLS = [call for call in CALLS if call.is_long]
+
+
+def use_tables(sql: Connection, size: int, *, faulty: bool = False) -> None:
+    """Points the connection at tables of this size, which are made once."""
+    schema = f"calls_{size}{'_faulty' if faulty else ''}"
+    sql.run(f"SET search_path = {schema}, public; SET max_parallel_workers_per_gather = 0")
+    if sql.run("SELECT current_schema") != schema:
+        script = Path(__file__).with_name("call_data.sql").read_text()
+        sql.run(f"CREATE SCHEMA {schema};\n\\set size {size}\n\\set faulty {faulty}\n{script}")
