@@ -10,6 +10,23 @@ as_server_owner() {
   fi
 }
 
+# relocate_as_conda COPY PROGRAM...: conda's programs keep to the folders that conda wrote into them, wherever they lie.
+# It leaves room after each name, so the copy's can go in the same way.
+relocate_as_conda() {
+  "$PYTHON" - "$("$PG_CONFIG" --sharedir)" "$("$PG_CONFIG" --pkglibdir)" "$@" <<'PYTHON'
+import os, sys
+
+shared, libraries, copy, *programs = map(os.fsencode, sys.argv[1:])
+for program in programs:
+    with open(program, "r+b") as file:
+        code = file.read()
+        for folder in shared, libraries:
+            code = code.replace(folder + bytes(len(copy) + 1), copy + folder + bytes(1))
+        file.seek(0)
+        file.write(code)
+PYTHON
+}
+
 # Makes a copy of PG_CONFIG's installation under the given folder, mostly of links, for `make install DESTDIR=`.
 # The server and its tools look for everything relative to their own files, so those few are real copies.
 copy_installation() {
@@ -20,6 +37,9 @@ copy_installation() {
     find "$folder/" -mindepth 1 -maxdepth 1 ! -name extension ! -name 'vibespatial*' -exec ln -s -t "$copy$folder" {} +
   done
   cp --remove-destination "$programs"/{postgres,pg_ctl,initdb,pg_config} "$copy$programs"
+  is_relocated() { [[ $("$copy$programs/pg_config" --sharedir) -ef $copy$shared ]]; }
+  is_relocated || relocate_as_conda "$copy" "$copy$programs"/{postgres,pg_config}
+  is_relocated || die "this server does not run from a copy: install the extension into it, and set VS_PREBUILT=1"
 }
 
 # Settings go into postgresql.conf, not onto the command line, so that ALTER SYSTEM can override them.
@@ -29,11 +49,6 @@ write_settings() {
   echo "unix_socket_directories = '$server_home'"
   echo "jit = off"
   echo "fsync = off"
-  # conda-forge's server keeps to the folders that it was installed in, wherever its own file lies.
-  if ! is_prebuilt && (($(server_major) >= 18)); then
-    echo "dynamic_library_path = '$server_home/stage$("$PG_CONFIG" --pkglibdir)'"
-    echo "extension_control_path = '$server_home/stage$("$PG_CONFIG" --sharedir)'"
-  fi
   for setting; do echo "${setting%%=*} = '${setting#*=}'"; done
 }
 
