@@ -56,6 +56,15 @@ HWY_NOINLINE void search_range(const Task& task, Range range, Pulse& pulse) {
   }
 }
 
+template <int kAxes>
+HWY_NOINLINE void search_range(const clue::CountWeights& task, Range range, Pulse& pulse) {
+  LeafCount<kAxes> counter(task.tree, task.limit, false, pulse);
+  for (uint64_t first = range.begin; first < range.end; first += kLeafPoints) {
+    const uint64_t count = std::min<uint64_t>(range.end - first, kLeafPoints);
+    std::copy_n(counter.weights(first / kLeafPoints, (1U << count) - 1).begin(), count, task.counts + first);
+  }
+}
+
 // Highway dispatches to functions, not to templates.
 void search_clue(
     std::variant<const clue::CountWeights*, const clue::SumTerms*, const clue::FindParents*> any_task,

@@ -6,6 +6,8 @@
 #define VS_CPU_POINT_LANES_INL_H
 #endif
 
+#include <algorithm>
+
 #include "core/call.h"
 #include "core/points/point_tree.h"
 #include "cpu/lanes-inl.h"
@@ -21,6 +23,8 @@ VS_INLINE int64_t sum_of_lanes(const int64_t* values, unsigned lanes) {
 }
 
 #include "core/points/point_search-inl.h"
+// It builds on that.
+#include "cpu/points/leaf_count-inl.h"
 
 // On the CPU a search is never given up, but its pulse may throw.
 struct PulseMeter {

@@ -46,6 +46,33 @@ int64_t count_neighbors(const PointTree& tree, const CountJob& job, double limit
   return with_axes(tree.space, [&](auto axes) { return count_in<axes()>(tree, job, limit, row, pulse); });
 }
 
+// For those positions whose rows are among the counts, which begin at row `first`. The range begins at a
+// leaf.
+template <int kAxes>
+HWY_NOINLINE void count_leaves_in(const PointTree& tree, const CountJob& job, double limit, Range positions,
+                                  uint64_t first, std::span<int64_t> counts, Pulse& pulse) {
+  LeafCount<kAxes> counter(tree, limit, job.exclude_coincident, pulse);
+  for (uint64_t begin = positions.begin; begin < positions.end; begin += kLeafPoints) {
+    const uint32_t* const rows = tree.places + begin;
+    unsigned points = 0;
+    for (uint64_t i = 0; i < std::min<uint64_t>(positions.end - begin, kLeafPoints); ++i)
+      points |= unsigned{rows[i] - first < counts.size()} << i;
+    if (points == 0) continue;
+    const auto& sums = counter.weights(begin / kLeafPoints, points);
+    for (; points != 0; points &= points - 1) {
+      const int i = lowest_bit(points);
+      const int64_t own = tree.weights == nullptr ? 1 : tree.weights[begin + i];
+      counts[rows[i] - first] = job.exclude_coincident ? sums[i] : sums[i] - own;
+    }
+  }
+}
+
+void count_leaves(const PointTree& tree, const CountJob& job, double limit, Range positions, uint64_t first,
+                  std::span<int64_t> counts, Pulse& pulse) {
+  with_axes(tree.space,
+            [&](auto axes) { count_leaves_in<axes()>(tree, job, limit, positions, first, counts, pulse); });
+}
+
 }  // namespace
 }  // namespace vs::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -55,6 +82,7 @@ namespace vs {
 
 HWY_EXPORT(rank_neighbors);
 HWY_EXPORT(count_neighbors);
+HWY_EXPORT(count_leaves);
 
 namespace {
 
@@ -106,23 +134,21 @@ class CpuCountRun final : public CountRun {
         index_({job.space, job.points, call}, rows_of(job), call),
         limit_(index_.tree().space.limit_of(job.max_distance)) {}
 
-  // In the tree's order, each search finds in the cache what the last one read. That pays unless the rows are
-  // too few to be picked out of all.
+  // Going leaf by leaf pays unless the rows are too few to be picked out of all.
   void measure(uint64_t first, std::span<int64_t> counts) override {
-    constexpr uint64_t kGrain = 512;
+    constexpr uint64_t kGrain = uint64_t{32} * kLeafPoints;
     constexpr uint64_t kSparsest = 64;
     const PointTree& tree = index_.tree();
-    const bool in_tree_order = counts.size() >= tree.size / kSparsest;
-    parallel_for(call_, in_tree_order ? tree.size : counts.size(), kGrain,
-                 [&](Range range, int /*worker*/, Pulse& pulse) {
-                   pulse.spend(range.size());
-                   for (uint64_t i = range.begin; i < range.end; ++i) {
-                     const uint64_t row = in_tree_order ? tree.places[i] : first + i;
-                     if (row - first >= counts.size()) continue;
-                     counts[row - first] =
-                         HWY_DYNAMIC_DISPATCH(count_neighbors)(tree, job_, limit_, row, pulse);
-                   }
-                 });
+    if (counts.size() >= tree.size / kSparsest) {
+      return parallel_for(call_, tree.size, kGrain, [&](Range positions, int /*worker*/, Pulse& pulse) {
+        pulse.spend(positions.size());
+        HWY_DYNAMIC_DISPATCH(count_leaves)(tree, job_, limit_, positions, first, counts, pulse);
+      });
+    }
+    parallel_for(call_, counts.size(), kGrain, [&](Range range, int /*worker*/, Pulse& pulse) {
+      for (uint64_t i = range.begin; i < range.end; ++i)
+        counts[i] = HWY_DYNAMIC_DISPATCH(count_neighbors)(tree, job_, limit_, first + i, pulse);
+    });
   }
 
  private:
