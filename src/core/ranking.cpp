@@ -9,9 +9,25 @@ constexpr auto kByRank = [](const Match& first, const Match& second) {
   return first.distance != second.distance ? first.distance < second.distance : first.b < second.b;
 };
 
+// Up to this k the matches are kept in order, which is quicker than a heap.
+constexpr uint64_t kFewMatches = 32;
+
+// In place of the last.
+void insert_in_order(Buffer<Match>& matches, Match match) {
+  Match* hole = &matches.back();
+  for (; hole != matches.begin() && kByRank(match, hole[-1]); --hole) *hole = hole[-1];
+  *hole = match;
+}
+
 }  // namespace
 
-void Ranking::keep(const Match& match) {
+void Ranking::keep(Match match) {
+  if (k_ <= kFewMatches) {
+    if (kept_.size() < k_) kept_.resize(kept_.size() + 1);
+    insert_in_order(kept_, match);
+    if (kept_.size() == k_) last_ = kept_.back();
+    return;
+  }
   if (kept_.size() < k_) {
     kept_.push_back(match);
     // Making a large heap at once would take too long between two polls.
@@ -28,13 +44,13 @@ void Ranking::keep(const Match& match) {
 }
 
 void Ranking::finish(Buffer<Match>& out, Pulse& pulse) {
-  if (kept_.size() <= kSortedBetweenPolls) {
-    std::sort(kept_.begin(), kept_.end(), kByRank);
-  } else {
+  if (kept_.size() > kSortedBetweenPolls) {
     std::sort(kept_.begin(), kept_.end(), [&](const Match& first, const Match& second) {
       pulse.spend(4);
       return kByRank(first, second);
     });
+  } else if (k_ > kFewMatches) {
+    std::sort(kept_.begin(), kept_.end(), kByRank);
   }
   pulse.spend(16);
   const size_t before = out.size();

@@ -41,9 +41,9 @@ class Ranking {
  private:
   static constexpr uint32_t kPastAllPlaces = 0xFFFFFFFF;
 
-  void keep(const Match& match);
+  void keep(Match match);
 
-  Buffer<Match> kept_;  // once there are k, a heap with the last on top
+  Buffer<Match> kept_;  // in order for a small k; else, once there are k, a heap with the last on top
   ProbeFilter filter_;
   uint64_t k_ = kAllMatches;
   bool exclude_coincident_ = false;
