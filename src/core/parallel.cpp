@@ -59,7 +59,7 @@ class Team final : public Watch {
 
   void lead() {
     work(0, *this);
-    started_ = true;
+    if (threads_.empty()) return;
     std::unique_lock lock(mutex_);
     while (!idle_.wait_for(lock, kPollInterval, [&] { return ended_ == threads_.size(); })) {
       lock.unlock();

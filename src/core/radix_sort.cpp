@@ -60,10 +60,36 @@ bool insertion_sort(Entries& entries, uint64_t most_moves, Pulse& pulse) {
   return true;
 }
 
+constexpr size_t kFewKeys = 64;
+
+// Counts the keys that come before each, which has no branch to mispredict.
+Buffer<uint32_t> sort_few_keys(Buffer<uint64_t>& keys, Budget& memory) {
+  const auto count = static_cast<uint32_t>(keys.size());
+  Buffer<uint32_t> positions(memory, count);
+  std::array<uint64_t, kFewKeys> given;
+  std::copy(keys.begin(), keys.end(), given.begin());
+  std::array<uint32_t, kFewKeys> ranks{};
+  for (uint32_t i = 1; i < count; ++i) {
+    uint32_t later = 0;
+    for (uint32_t j = 0; j < i; ++j) {
+      const auto is_later = static_cast<uint32_t>(given[i] < given[j]);
+      ranks[j] += is_later;
+      later += is_later;
+    }
+    ranks[i] = i - later;
+  }
+  for (uint32_t i = 0; i < count; ++i) {
+    keys[ranks[i]] = given[i];
+    positions[ranks[i]] = i;
+  }
+  return positions;
+}
+
 }  // namespace
 
 Buffer<uint32_t> sort_keys(Buffer<uint64_t>& keys, const Call& call) {
   const size_t count = keys.size();
+  if (count <= kFewKeys) return sort_few_keys(keys, call.memory);
   Entries entries{std::move(keys), Buffer<uint32_t>(call.memory, count)};
   Pulse pulse(call.watch);
   uint64_t differing = 0;
@@ -75,10 +101,7 @@ Buffer<uint32_t> sort_keys(Buffer<uint64_t>& keys, const Call& call) {
     is_sorted &= i == 0 || entries.keys[i - 1] <= entries.keys[i];
   }
 
-  constexpr size_t kFewerThanDigits = 64;
-  if (count <= kFewerThanDigits) {
-    insertion_sort(entries, count * count, pulse);
-  } else if (!is_sorted) {
+  if (!is_sorted) {
     Entries spare{Buffer<uint64_t>(call.memory, count), Buffer<uint32_t>(call.memory, count)};
     while (differing != 0) {
       const int shift = std::countr_zero(differing);
