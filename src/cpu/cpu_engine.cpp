@@ -1,3 +1,6 @@
+// As for the Hamming scan, so that simd_target() can name its target.
+#define HWY_WANT_AVX3_DL
+
 #include "cpu/cpu_engine.h"
 
 #include <hwy/targets.h>
@@ -28,6 +31,10 @@ std::unique_ptr<JoinRun> CpuEngine::open(const JoinJob& job, const Call& call) {
   return run_join_search(std::visit([&](const auto& b) { return make_search(b, job, call); }, job.b), call);
 }
 
-const char* simd_target() { return hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()); }
+// The better targets have the lower bits.
+const char* simd_target() {
+  const int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;
+  return hwy::TargetName(targets & -targets);
+}
 
 }  // namespace vs
