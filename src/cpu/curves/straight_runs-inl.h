@@ -33,14 +33,15 @@ FoundSample find_sample(Point<double, kAxes> to, const Samples<double, kAxes>& s
   const int last = std::max(one_end, other_end);
   pulse.spend(1 + last - first);
   const Point<Vector, kAxes> p = splat(to);
-  Vector best = splat(kIsNearest ? kInfinity<double> : -1);
+  const Vector worst = splat(kIsNearest ? kInfinity<double> : -1);
+  Vector best = worst;
   Vector where = splat(0);
   Vector indexes = hn::Iota(kTag, 0) + splat(first);
   for (int i = first; i <= last; i += kLanes) {
-    const Vector distances = squared_distance(p, load(samples, i));
-    const Mask is_better = both(kIsNearest ? distances < best : distances > best, indexes <= splat(last));
-    best = choose(is_better, distances, best);
-    where = choose(is_better, indexes, where);
+    const Vector distances = choose(indexes <= splat(last), squared_distance(p, load(samples, i)), worst);
+    where = choose(kIsNearest ? distances < best : distances > best, indexes, where);
+    // Unlike a choice, this need not wait for the comparison.
+    best = kIsNearest ? lesser(best, distances) : greater(best, distances);
     indexes = indexes + splat(kLanes);
   }
   const double distance = kIsNearest ? least_lane(best) : greatest_lane(best);
@@ -66,6 +67,10 @@ class StraightRuns {
   bool couple(Traversal way) {
     const Cell start{way.row(0, p_.count), 0};
     const Cell end{way.row(p_.count - 1, p_.count), q_.count - 1};
+    if (q_.count == 1) {
+      lower_ = greater(lower_, scan<Seek::kFarthest>(start, end).squared_distance);
+      return true;
+    }
     // Curves that run together are far from the other two corners, and need the diagonal.
     const double sides =
         lesser(squared_distance(p_[start.row], q_[end.column]), squared_distance(p_[end.row], q_[0]));
