@@ -9,11 +9,27 @@
 
 namespace vs {
 
-void prefer_huge_pages(void* block, size_t bytes) {
-  constexpr size_t kLarge = size_t{4} << 20;
-  if (bytes < kLarge) return;
+namespace {
+
+constexpr size_t kLarge = size_t{4} << 20;
+
+void advise(void* block, size_t bytes, int advice) {
   const size_t into_page = reinterpret_cast<uintptr_t>(block) % static_cast<size_t>(getpagesize());
-  madvise(static_cast<char*>(block) - into_page, bytes + into_page, MADV_HUGEPAGE);
+  madvise(static_cast<char*>(block) - into_page, bytes + into_page, advice);
+}
+
+// One call is cheaper than a fault for each page. Large blocks have huge pages, and threads to touch them.
+void map_at_once([[maybe_unused]] void* block, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_POPULATE_WRITE
+  constexpr size_t kWorthACall = size_t{64} << 10;
+  if (bytes >= kWorthACall && bytes < 2 * kLarge) advise(block, bytes, MADV_POPULATE_WRITE);
+#endif
+}
+
+}  // namespace
+
+void prefer_huge_pages(void* block, size_t bytes) {
+  if (bytes >= kLarge) advise(block, bytes, MADV_HUGEPAGE);
 }
 
 void* resize_block(void* block, size_t old_bytes, size_t new_bytes, Budget& budget) {
@@ -27,6 +43,7 @@ void* resize_block(void* block, size_t old_bytes, size_t new_bytes, Budget& budg
   budget.give_back(old_bytes + growth - new_bytes);
   // Advice on only a part of the mapping would split it, and the next realloc() would have to copy.
   prefer_huge_pages(resized, malloc_usable_size(resized));
+  map_at_once(static_cast<char*>(resized) + new_bytes - growth, growth);
   return resized;
 }
 
