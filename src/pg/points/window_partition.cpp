@@ -3,6 +3,7 @@
 #include <array>
 #include <new>
 
+#include "core/buffer.h"
 #include "core/join.h"
 
 extern "C" {
@@ -30,6 +31,7 @@ WindowObject window_of(const Arguments& args) { return reinterpret_cast<WindowOb
 // What the partitions of one call in a statement share. It lies in the statement's memory.
 struct WindowPartition::Statement {
   std::array<ArgumentTraits, FUNC_MAX_ARGS> traits;
+  int row_arguments;  // those from here on are the same for all rows
   FunctionCallInfo row;
   MemoryContext row_memory;  // for what the arguments' expressions allocate
   CallSummary total;
@@ -53,6 +55,7 @@ WindowPartition::Statement& WindowPartition::statement_of(const Arguments& args)
       auto* expression = static_cast<Node*>(list_nth(expressions, i));
       ArgumentTraits& traits = statement->traits[i];
       traits.depends_on_row = contain_var_clause(expression) || contain_volatile_functions(expression);
+      if (traits.depends_on_row) statement->row_arguments = i + 1;
       get_typlenbyval(exprType(expression), &traits.length, &traits.is_by_value);
     }
     function->fn_extra = statement;
@@ -112,7 +115,7 @@ void WindowPartition::fetch(uint32_t row) {
     MemoryContextReset(statement_.row_memory);
     MemoryContext outer = MemoryContextSwitchTo(statement_.row_memory);
     const char* name = nullptr;
-    for (int i = row_.size() - 1; i >= 0 && name == nullptr; --i) {
+    for (int i = statement_.row_arguments - 1; i >= 0 && name == nullptr; --i) {
       const ArgumentTraits& traits = statement_.traits[i];
       if (!traits.depends_on_row) continue;
       NullableDatum given{};
@@ -140,7 +143,10 @@ void WindowPartition::fetch(uint32_t row) {
 // The budget ends before the partition does, so nothing is given back to it.
 void* WindowPartition::allocate(size_t bytes) {
   sql_.memory().take(bytes);
-  return call_server([&] { return MemoryContextAllocHuge(GetMemoryChunkContext(&results_), bytes); });
+  void* const block =
+      call_server([&] { return MemoryContextAllocHuge(GetMemoryChunkContext(&results_), bytes); });
+  prefer_huge_pages(block, bytes);
+  return block;
 }
 
 void WindowPartition::publish() {
