@@ -18,6 +18,7 @@ class ArrayReader {
   [[nodiscard]] const char* name() const { return name_; }
   [[nodiscard]] Oid element_type() const { return ARR_ELEMTYPE(array_); }
   [[nodiscard]] uint64_t size() const { return ARR_NDIM(array_) == 0 ? 0 : ARR_DIMS(array_)[0]; }
+  [[nodiscard]] size_t bytes() const { return ARR_SIZE(array_); }
 
   // The number of elements read so far.
   [[nodiscard]] uint64_t position() const { return position_; }

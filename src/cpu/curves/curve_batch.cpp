@@ -115,17 +115,22 @@ class CurveBatch::Appender final : public SectionSink {
 CurveBatch::CurveBatch(Budget& budget, uint64_t steps, int axes)
     : x_(budget), y_(budget), z_(budget), part_starts_(budget), curve_starts_(budget), axes_(axes) {
   reset(steps);
+  clear_padding(0);
 }
 
 void CurveBatch::reset(uint64_t steps) {
   steps_ = steps;
   resize_samples(Curves::kPadding);
-  clear_padding(0);
   clear_padding(Curves::kPadding);
   part_starts_.clear();
   part_starts_.push_back(Curves::kPadding);
   curve_starts_.clear();
   curve_starts_.push_back(0);
+}
+
+void CurveBatch::reserve(uint64_t samples) {
+  resize_samples(part_starts_.back() + samples);
+  resize_samples(part_starts_.back());
 }
 
 void CurveBatch::truncate(uint64_t count) {
@@ -155,10 +160,10 @@ void CurveBatch::add(const SerializedGeometry& geometry, Pulse& pulse) {
 
 void CurveBatch::add_null() { curve_starts_.push_back(curve_starts_.back()); }
 
-size_t CurveBatch::working_bytes() const {
+size_t CurveBatch::working_bytes(uint64_t more_samples) const {
   constexpr size_t kPerSampleAndAxis = 44;
   constexpr size_t kPerCurveAndAxis = 416;
-  return axes_ * (kPerSampleAndAxis * x_.size() + kPerCurveAndAxis * size());
+  return axes_ * (kPerSampleAndAxis * (x_.size() + more_samples) + kPerCurveAndAxis * size());
 }
 
 void CurveBatch::put_on_sphere(uint64_t first_part, Pulse& pulse) {
@@ -213,11 +218,13 @@ void CurveBatch::densify_last(uint64_t first_part, Pulse& pulse) {
 void CurveBatch::clear_padding(uint64_t first) {
   // One fill would become a string instruction, which takes longer to start than a short curve to copy.
   constexpr size_t kHalf = Curves::kPadding / 2;
-  for (Buffer<double>* axis : {&x_, &y_, &z_}) {
-    if (axis->empty()) continue;
-    std::fill_n(&(*axis)[first], kHalf, 0.0);
-    std::fill_n(&(*axis)[first + kHalf], kHalf, 0.0);
-  }
+  const auto clear = [&](Buffer<double>& axis) {
+    std::fill_n(&axis[first], kHalf, 0.0);
+    std::fill_n(&axis[first + kHalf], kHalf, 0.0);
+  };
+  clear(x_);
+  clear(y_);
+  if (axes_ == kSphere) clear(z_);
 }
 
 void CurveBatch::resize_samples(uint64_t end) {

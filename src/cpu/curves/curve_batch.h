@@ -21,6 +21,9 @@ class CurveBatch {
   // Empties the batch and keeps its memory.
   void reset(uint64_t steps);
 
+  // Makes room for so many more samples, which spares the copies of growing bit by bit.
+  void reserve(uint64_t samples);
+
   // Keeps the first curves, and frees what one large one after them took. Both of these mend a batch after an
   // exception.
   void truncate(uint64_t count);
@@ -35,7 +38,7 @@ class CurveBatch {
   [[nodiscard]] uint64_t size() const { return curve_starts_.size() - 1; }
 
   // The most that these curves take up, together with what an engine builds from them.
-  [[nodiscard]] size_t working_bytes() const;
+  [[nodiscard]] size_t working_bytes(uint64_t more_samples = 0) const;
 
  private:
   class Appender;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/curves/segments.h"
+#include "core/curves/sphere.h"
 #include "core/parallel.h"
 #include "cpu/curves/frechet.h"
 #include "cpu/curves/hausdorff.h"
@@ -46,11 +48,6 @@ void CurveSide::prepare(const CurveOptions& options, SideName name, Pulse& pulse
   has_outlines_ = true;
 }
 
-void CurveSide::reset(const Curves& curves) {
-  curves_ = curves;
-  has_outlines_ = false;
-}
-
 PairMeasure::PairMeasure(const CurveOptions& options, Budget& budget)
     : options_(options), row_(budget), outline_(budget, budget) {}
 
@@ -71,9 +68,30 @@ double PairMeasure::measure_in(SideCurve a, SideCurve b, Bracket bracket, Pulse&
   const auto p = a.samples<kAxes>();
   const auto q = b.samples<kAxes>();
   if (options_.measure == Measure::kFrechet) return squared_frechet(p, q, options_, bracket, row_, pulse);
-  bracket.floor = squared_directed_hausdorff(p, outline_of<kAxes>(b, pulse), bracket, pulse);
+  bracket.floor = farthest_from(b, p, bracket, pulse);
   if (options_.directed || bracket.floor >= bracket.ceiling) return bracket.floor;
-  return squared_directed_hausdorff(q, outline_of<kAxes>(a, pulse), bracket, pulse);
+  return farthest_from(a, q, bracket, pulse);
+}
+
+template <int kAxes>
+double PairMeasure::farthest_from(SideCurve target, const Samples<double, kAxes>& samples, Bracket bracket,
+                                  Pulse& pulse) {
+  // So few are all measured sooner than a search is set up.
+  constexpr uint64_t kFewPairs = 16;
+  const auto vertices = target.samples<kAxes>();
+  if (static_cast<uint64_t>(samples.count) * vertices.count > kFewPairs)
+    return squared_directed_hausdorff(samples, outline_of<kAxes>(target, pulse), bracket, pulse);
+  double farthest = bracket.floor;
+  for (int i = 0; i < samples.count; ++i) {
+    double nearest = kInfinity<double>;
+    for_each_segment(target.side.curves(), target.index, options_.vertices_only, pulse,
+                     [&](SegmentEnds ends) {
+                       const Segment<double, kAxes> segment{vertices[ends.from], vertices[ends.to]};
+                       nearest = lesser(nearest, vs::squared_distance(samples[i], segment));
+                     });
+    farthest = greater(farthest, nearest);
+  }
+  return farthest;
 }
 
 // Good until the next call.

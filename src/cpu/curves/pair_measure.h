@@ -29,7 +29,10 @@ class CurveSide {
   void prepare(const CurveOptions& options, SideName name, Pulse& pulse);
 
   // Turns to other curves, unprepared, and keeps its memory.
-  void reset(const Curves& curves);
+  void reset(const Curves& curves) {
+    curves_ = curves;
+    has_outlines_ = false;
+  }
 
   [[nodiscard]] const Curves& curves() const { return curves_; }
   [[nodiscard]] bool has_outlines() const { return has_outlines_; }
@@ -78,6 +81,9 @@ class alignas(64) PairMeasure {
   double measure(SideCurve a, SideCurve b, Bracket bracket, Pulse& pulse);
   template <int kAxes>
   double measure_in(SideCurve a, SideCurve b, Bracket bracket, Pulse& pulse);
+  template <int kAxes>
+  double farthest_from(SideCurve target, const Samples<double, kAxes>& samples, Bracket bracket,
+                       Pulse& pulse);
   template <int kAxes>
   const Outline<kAxes>& outline_of(SideCurve curve, Pulse& pulse);
 

@@ -30,6 +30,8 @@ class Side {
     // What one outsize curve took may be needed for another, on the other side.
     if (piece_.working_bytes() > 2 * piece_bytes_) piece_ = CurveBatch(sql_.memory(), steps_, piece().axes());
     piece_.reset(steps_);
+    const uint64_t vertices = array_.bytes() / sizeof(Point<double>);
+    if (array_.position() == 0 && piece_.working_bytes(vertices) < piece_bytes_) piece_.reserve(vertices);
   }
 
   void gather_next() {

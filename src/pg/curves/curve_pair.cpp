@@ -32,8 +32,8 @@ void prefetch(Datum value) {
 class Operand {
  public:
   Operand(Datum datum, KeptCurve& kept, SideName name) : datum_(datum), kept_(kept), name_(name) {
-    if (const std::optional<int32_t> srid = kept.recognise(datum)) {
-      srid_ = *srid;
+    if (kept.holds(datum)) {
+      srid_ = kept.srid();
     } else {
       value_.emplace(datum);
       named([&] { srid_ = geometry_.emplace(value_->bytes()).srid(); });
@@ -80,10 +80,10 @@ std::optional<KeptPair>& slot_of(FmgrInfo& function) {
 
 }  // namespace
 
-std::optional<int32_t> KeptCurve::recognise(Datum value) const {
+bool KeptCurve::holds(Datum value) const {
   const std::span<const std::byte> identity = identity_of(value);
-  if (key_.empty() || key_.size() != identity.size()) return std::nullopt;
-  return std::memcmp(key_.data(), identity.data(), key_.size()) == 0 ? std::optional(srid_) : std::nullopt;
+  return !key_.empty() && key_.size() == identity.size() &&
+         std::memcmp(key_.data(), identity.data(), key_.size()) == 0;
 }
 
 void KeptCurve::gather(Datum value, const SerializedGeometry& geometry, uint64_t steps, size_t key_bytes,

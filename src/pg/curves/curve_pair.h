@@ -16,8 +16,9 @@ class KeptCurve {
  public:
   KeptCurve(Budget& budget, int axes) : key_(budget), batch_(budget, 1, axes), side_(batch_.view(), budget) {}
 
-  // The SRID, if this is the value that was gathered last.
-  [[nodiscard]] std::optional<int32_t> recognise(Datum value) const;
+  // Whether this is the value that was gathered last.
+  [[nodiscard]] bool holds(Datum value) const;
+  [[nodiscard]] int32_t srid() const { return srid_; }
 
   // Keeps nothing if it throws, or if the value is larger than `key_bytes`.
   void gather(Datum value, const SerializedGeometry& geometry, uint64_t steps, size_t key_bytes,

@@ -8,11 +8,11 @@ namespace vs::pg {
 namespace {
 
 // A smaller pair, or one with so short a side, is done sooner than a card can be sent it.
-bool is_worth_a_card(const CurveJob& job) {
+bool is_worth_a_card(const Curves& a, const Curves& b) {
   constexpr uint64_t kLeastCells = 1 << 20;
   constexpr uint64_t kLeastSamples = 256;
-  const uint64_t n = job.a.total_samples();
-  const uint64_t m = job.b.total_samples();
+  const uint64_t n = a.total_samples();
+  const uint64_t m = b.total_samples();
   return n * m >= kLeastCells && std::min(n, m) >= kLeastSamples;
 }
 
@@ -21,11 +21,13 @@ Datum distance(const Arguments& args, Measure measure, int axes) {
   CurvePair pair(args, read_curve_options(args, 2, measure, axes));
   if (!pair->gather(args, sql.pulse())) return args.null_result();
 
-  const CurveJob job{pair->a().side.curves(), pair->b().side.curves(), Pairing::kPairwise, pair->options()};
-  if (!is_worth_a_card(job) || &chosen_engine() == &cpu_engine()) {
+  const Curves& a = pair->a().side.curves();
+  const Curves& b = pair->b().side.curves();
+  if (!is_worth_a_card(a, b) || &chosen_engine() == &cpu_engine()) {
     return Float8GetDatum(
         pair->ruler().distance(pair->measure().squared_distance(pair->a(), pair->b(), sql.pulse())));
   }
+  const CurveJob job{a, b, Pairing::kPairwise, pair->options()};
   const Call call{pair->memory(), sql, sql.summary().engine, sql.call().threads};
   double result = 0;
   chosen_engine().open(job, call)->measure(0, {&result, 1});
