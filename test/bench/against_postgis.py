@@ -8,6 +8,8 @@ from timing import best_of
 from workload import Postgis
 
 _PART_SECONDS = 1.0
+# GEOS 3.14 takes minutes for the Fréchet distance of some single pairs.
+_MOST_SECONDS = 4
 _EMPTY_PART = 2**31 - 1
 _RECOMPUTED = 3
 
@@ -33,18 +35,21 @@ def _fair_step(step: float) -> int:
     return every
 
 
-def _time_growing_parts(session: Session, job: Postgis, keys: int, cores: int) -> tuple[float, float]:
-    """Returns the time of a part without keys, which is not to be scaled up, and that of the last part."""
-    fixed = _time_part(session, job, _EMPTY_PART, _PART_SECONDS / 10)
-    every = _fair_step(keys / cores)
-    while every > 1:
-        seconds = _time_part(session, job, every, 0)
+def _time_growing_parts(session: Session, job: Postgis, every: int, fixed: float) -> float | None:
+    """The time of the last part, whose step stays set. There is none if even the first took too long."""
+    finished = None
+    while True:
+        session.run(f"\\set every {every}\n")
+        seconds = session.time_within(job.timed or _store(job), _MOST_SECONDS)
+        if seconds is None:
+            return _time_part(session, job, finished, 0) if finished else None
         if seconds - fixed >= _PART_SECONDS / 2:
-            return fixed, seconds
+            return seconds
+        if every == 1:
+            return min(seconds, _time_part(session, job, 1, _PART_SECONDS - seconds))
         # A small part may have missed the costly rows, so it says little about one that is far larger.
         growth = min(20, _PART_SECONDS / max(seconds - fixed, 1e-6))
-        every = _fair_step(every / growth)
-    return fixed, _time_part(session, job, 1, _PART_SECONDS)
+        finished, every = every, _fair_step(every / growth)
 
 
 def _geos_overestimates(session: Session, job: Postgis) -> bool:
@@ -76,18 +81,25 @@ def _geos_overestimates(session: Session, job: Postgis) -> bool:
 
 def measure(session: Session, job: Postgis, cores: int) -> Peer:
     """The comparison uses the session's engine."""
+    name = f"PostGIS {release(session)}"
     session.use_workers(cores - 1)
     session.run("SET vibespatial.enable_join = off")
     if job.keys:
         keys = int(session.value(job.keys))
-        fixed, seconds = _time_growing_parts(session, job, keys, cores)
+        # What a part without keys takes is not to be scaled up.
+        fixed = _time_part(session, job, _EMPTY_PART, _PART_SECONDS / 10)
+        seconds = _time_growing_parts(session, job, _fair_step(keys / cores), fixed)
     else:
         keys, fixed, seconds = 0, 0, _time_part(session, job, 1, _PART_SECONDS)
-    if job.timed:
+    if job.timed and seconds:
         session.run(_store(job))
-    session.run("RESET vibespatial.enable_join; ANALYZE theirs")
+    session.run("RESET vibespatial.enable_join")
+    compared = int(session.value("SELECT count(*) FROM theirs")) if seconds else 0
+    if not seconds or compared == 0 < keys:
+        note = "PostGIS was stopped: the ratio is a lower bound, and no answer is compared"
+        return Peer(name, _MOST_SECONDS, 0, 0, note, was_stopped=True)
 
-    compared = int(session.value("SELECT count(*) FROM theirs"))
+    session.run("ANALYZE theirs")
     notes = []
     if compared < keys:
         share = float(session.value(job.share)) if job.share else compared / keys
@@ -107,4 +119,4 @@ def measure(session: Session, job: Postgis, cores: int) -> Peer:
         compared, mismatches = compared - mismatches, 0
     elif mismatches:
         notes.append("key, ours, theirs: " + session.value("SELECT left(d::text, 200) FROM disputed d"))
-    return Peer(f"PostGIS {release(session)}", seconds, compared, mismatches, "; ".join(notes))
+    return Peer(name, seconds, compared, mismatches, "; ".join(notes))

@@ -70,7 +70,7 @@ class Page:
         if not result:
             return ""
         self._shown.append(result)
-        ratio = format_ratio(result.ratio)
+        ratio = "over " * result.peer.was_stopped + format_ratio(result.ratio)
         if result.target and not result.is_met:
             return f"{ratio} (**missed** {format_ratio(result.target)})"
         return f"{ratio} ({format_ratio(result.target)})" if result.target and result.target > 1 else ratio

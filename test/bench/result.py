@@ -16,6 +16,7 @@ class Peer:
     compared: int
     mismatches: int
     note: str = ""
+    was_stopped: bool = False
 
 
 @dataclass(frozen=True)

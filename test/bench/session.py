@@ -10,6 +10,7 @@ CORES = len(os.sched_getaffinity(0))
 
 _END = "-- end of answer --"
 _SEPARATOR = "\x1f"
+_SUCCESS, _CANCELLED = "00000", "57014"
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,16 @@ class Session:
             else:
                 rows.append(line.rstrip("\n").split(_SEPARATOR))
         raise SystemExit(f"This failed: {sql}")
+
+    def time_within(self, sql: str, seconds: float) -> float | None:
+        """The time of statements, or nothing if the last had to be stopped."""
+        self.run(f"SET statement_timeout = '{seconds} s';\n\\set ON_ERROR_STOP off\n")
+        answer = self.run(f"{sql};\n\\echo :SQLSTATE\n")
+        self.run("\\set ON_ERROR_STOP on\nRESET statement_timeout")
+        [state] = answer.rows[-1]
+        if state not in (_SUCCESS, _CANCELLED):
+            raise SystemExit(f"This failed: {sql}")
+        return answer.seconds if state == _SUCCESS else None
 
     def value(self, sql: str) -> str:
         return self.run(sql).rows[0][0]
