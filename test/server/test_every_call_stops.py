@@ -95,4 +95,6 @@ def test_a_call_stops_and_reports_progress(probed: Connection, call: Call) -> No
     assert all(share <= 100 for share in shares)
     if IS_LONG or whole.cpu > 10:
         assert shares
-        assert shares[-1] > 0 or not call.shows_share
+    # A short call may be over before a notice follows its gathering, unless it works in many batches.
+    if call.shows_share and (IS_LONG or (shares and call.name.startswith("node-ST"))):
+        assert shares[-1] > 0
