@@ -52,6 +52,11 @@ def _time_growing_parts(session: Session, job: Postgis, every: int, fixed: float
         finished, every = every, _fair_step(every / growth)
 
 
+def _is_parallel(session: Session, job: Postgis) -> bool:
+    """Whether the workers do all but the last gathering or adding up."""
+    return session.value(f"EXPLAIN {job.timed or job.query}").startswith(("Gather", "Finalize"))
+
+
 def _geos_overestimates(session: Session, job: Postgis) -> bool:
     """Whether GEOS's Fréchet distance is to blame for the disputed values.
 
@@ -93,6 +98,7 @@ def measure(session: Session, job: Postgis, cores: int) -> Peer:
         keys, fixed, seconds = 0, 0, _time_part(session, job, 1, _PART_SECONDS)
     if job.timed and seconds:
         session.run(_store(job))
+    is_serial = cores > 1 and keys > 1 and not _is_parallel(session, job)
     session.run("RESET vibespatial.enable_join")
     compared = int(session.value("SELECT count(*) FROM theirs")) if seconds else 0
     if not seconds or compared == 0 < keys:
@@ -105,6 +111,10 @@ def measure(session: Session, job: Postgis, cores: int) -> Peer:
         share = float(session.value(job.share)) if job.share else compared / keys
         seconds = fixed + (seconds - fixed) / share
         notes.append(f"PostGIS timed on {compared:,} of {keys:,} and scaled up")
+
+    if is_serial:
+        seconds /= cores
+        notes.append(f"PostGIS's plan was not parallel, so its time is divided by {cores}")
 
     session.use_workers(0)
     session.run(

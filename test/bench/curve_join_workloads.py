@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from scaling import Scaling
 from tables import Table
-from workload import IN_PART, Postgis, Workload
+from workload import Postgis, Workload, in_part
 
 TRACKS = Table("tracks", lambda scale: 100_000 * scale, "track(id, scale) AS geom")
 # Ten routes, each with a tenth of the tracks, so that no box or end point tells those of a route apart.
@@ -85,7 +85,7 @@ def _with_search(workload: Workload, key: str, body: str, column: str = "distanc
     a, b = workload.tables
     name = workload.name.replace("/", "_")
     postgis = Postgis(
-        query=f"SELECT id, nullif({name}(id, geom), '{{}}') FROM {a.name} WHERE id {IN_PART}",
+        query=f"SELECT id, nullif({name}(id, geom), '{{}}') FROM {a.name} WHERE {in_part('id')}",
         ours=f"SELECT a_id, array_agg({column} ORDER BY rank) FROM ({workload.query}) r GROUP BY a_id",
         keys=a.count,
         setup=_FUNCTION.format(name=name, table=b.name, key=key.format("geom"), body=body),

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tables import Table
-from workload import IN_PART, Float32, Form, Postgis, Workload
+from workload import Float32, Form, Postgis, Workload, in_part
 
 MEASURES = ("Hausdorff", "Frechet")
 
@@ -52,7 +52,7 @@ _GPU_MATRIX_TARGETS = {"Hausdorff": 1000, "Frechet": 5000}
 def _row_by_row(measure: str, name: str, work: str, table: Table, b: str = "b") -> Workload:
     name = name.format(measure.lower())
     ours = f"SELECT id, VS_{measure}Distance(a, {b}) AS d FROM {table.name}"
-    theirs = f"SELECT id, ST_{measure}Distance(a, {b}) AS d FROM {table.name} WHERE id {IN_PART}"
+    theirs = f"SELECT id, ST_{measure}Distance(a, {b}) AS d FROM {table.name} WHERE {in_part('id')}"
     is_quick = table in (SEGMENTS, MULTIPOINTS)
     postgis = Postgis(
         query=theirs,
@@ -75,20 +75,21 @@ def _matrix_call(measure: str, a: Table, b: Table, options: str = "") -> str:
 
 def matrix(measure: str, name: str, work: str, a: Table, b: Table) -> Workload:
     """All against all, with the matrix taken apart and added up."""
-    call, width = _matrix_call(measure, a, b), f"({b.count})"
+    call = _matrix_call(measure, a, b)
     lengths = [f"(SELECT id, ST_NPoints(geom) AS n FROM {table.name} OFFSET 0)" for table in (a, b)]
     # Each row of a meets its own few of b, so a part has a fair share of every curve and of every worker.
-    partners = f"generate_series(abs(hashint8(a.id)::bigint) % :every, {width} - 1, :every)"
+    partners = "generate_series(abs(hashint8(a.id)::bigint) % :every, :width - 1, :every)"
     postgis = Postgis(
-        query=f"SELECT a.id * {width} + b.id, ST_{measure}Distance(a.geom, b.geom)"
-        f" FROM (SELECT id, geom, {partners} AS partner FROM {a.name} a) a"
-        f" JOIN {b.name} b ON b.id = partner",
-        ours=f"SELECT key, ({call})[key / {width} + 1][key % {width} + 1] FROM theirs",
-        keys=f"SELECT ({a.count}) * {width}",
+        query=f"SELECT a.id * :width + b.id, ST_{measure}Distance(a.geom, b.geom)"
+        f" FROM {a.name} a, {partners} partner JOIN {b.name} b ON b.id = partner",
+        ours=f"SELECT key, ({call})[key / :width + 1][key % :width + 1] FROM theirs",
+        keys=f"SELECT ({a.count}) * :width",
+        # A subquery in its place would keep the join from the workers.
+        setup=f"SELECT ({b.count}) AS width \\gset\n",
         # Its work grows with the product of the two lengths, which real curves differ widely in.
         share=f"SELECT sum(a.n::float8 * b.n) / (SELECT sum(n) FROM {lengths[0]} a)"
         f" / (SELECT sum(n) FROM {lengths[1]} b) FROM theirs"
-        f" JOIN {lengths[0]} a ON a.id = key / {width} JOIN {lengths[1]} b ON b.id = key % {width}",
+        f" JOIN {lengths[0]} a ON a.id = key / :width JOIN {lengths[1]} b ON b.id = key % :width",
         targets=_TARGETS.get(name, {}),
     )
     zeros = f"array_fill(0::float8, ARRAY[cardinality({_array(a)}), cardinality({_array(b)})])"
@@ -112,7 +113,7 @@ def _large_matrix(measure: str) -> Workload:
         query=_matrix_call(measure, table, table),
         summary="sum(cardinality(d))",
         floor=f"SELECT cardinality({_array(table)}) + cardinality({_array(table)})",
-        postgis=replace(whole.postgis, targets={"3.6": _GPU_MATRIX_TARGETS[measure]}),
+        postgis=replace(whole.postgis, gpu_targets={"3.6": _GPU_MATRIX_TARGETS[measure]}),
         float32=_float32(_matrix_call(measure, table, table, "{}"), table, "geom"),
         over_cpu=5,
     )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from point_workloads import on_both_releases
 from tables import Table
-from workload import IN_PART, Postgis, Workload
+from workload import Postgis, Workload, in_part
 
 _BITS = " || ".join(f"hashint8extended(id, {seed})::bit(64)" for seed in range(15, 19))
 _COLUMNS = f"({_BITS})::bit(256) AS bits"
@@ -27,7 +27,7 @@ def _match(queries: Table) -> Workload:
     sides = ", ".join(f"'SELECT id, bits FROM {side.name}'" for side in (queries, DESCRIPTORS))
     query = f"SELECT * FROM VS_HammingJoinQuery({sides}, exclude_same_id => true)"
     postgis = Postgis(
-        query=f"SELECT id, least_difference(id, bits) FROM {queries.name} WHERE id {IN_PART}",
+        query=f"SELECT id, least_difference(id, bits) FROM {queries.name} WHERE {in_part('id')}",
         ours=f"SELECT a_id, distance FROM ({query}) r",
         keys=queries.count,
         setup=_BEST_FUNCTION,

@@ -75,7 +75,7 @@ class Engines:
             cpu = Peer("cpu", gpu.peer.seconds, *self._rounding(job))
             yield replace(gpu, variant="float32", ours=rounded, peer=cpu, target=None)
         if workload.postgis:
-            target = workload.postgis.targets.get(against_postgis.release(self._gpu), 1)
+            target = workload.postgis.gpu_targets.get(against_postgis.release(self._gpu), 1)
             yield replace(
                 gpu, peer=against_postgis.measure(self._gpu, workload.postgis, CORES), target=target
             )

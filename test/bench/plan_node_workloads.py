@@ -6,7 +6,7 @@ from curve_join_workloads import TRACKS
 from plan_node import Overhead
 from point_workloads import POINTS, PROBES, gist_index, on_both_releases
 from tables import Table
-from workload import IN_PART, Form, Postgis, Workload
+from workload import Form, Postgis, Workload, in_part
 
 _RADIUS_JOIN = "FROM probes q JOIN points p ON ST_DWithin(q.geom, p.geom, 35)"
 _SUMS = "SELECT count(*), sum(p.id)"
@@ -25,10 +25,10 @@ def radius_join(name: str, work: str, a: Table, b: Table, radius: float, target:
     query = f"SELECT q.id AS a, p.id AS b FROM {a.name} q JOIN {b.name} p ON {condition}"
     postgis = Postgis(
         query=f"SELECT q.id, sum(p.id + 1) FROM {a.name} q LEFT JOIN {b.name} p ON {condition}"
-        f" WHERE q.id {IN_PART} GROUP BY q.id",
+        f" WHERE {in_part('q.id')} GROUP BY q.id",
         ours=f"SELECT a, sum(b + 1) FROM ({query}) r GROUP BY a",
         keys=a.count,
-        timed=f"SELECT count(*), sum(b) FROM ({query}) r WHERE a {IN_PART}",
+        timed=f"SELECT count(*), sum(b) FROM ({query}) r WHERE {in_part('a')}",
         setup=gist_index(b),
         targets=on_both_releases(target),
     )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tables import Table
-from workload import IN_PART, KdTree, Postgis, Workload
+from workload import KdTree, Postgis, Workload, in_part
 
 
 def _points(name: str, geom: str) -> Table:
@@ -56,7 +56,9 @@ def window_floor(table: Table, window: str = "") -> str:
 
 def count(name: str, work: str, table: Table, radius: float, dims: int = 2, target: float = 1) -> Workload:
     query = f"SELECT id, VS_NeighborCount(geom, {radius}{_SPACE[dims]}) OVER () AS n FROM {table.name}"
-    pairs = f"{table.name} a JOIN {table.name} b ON {_NEAR[dims].format(radius=radius)} WHERE a.id {IN_PART}"
+    pairs = (
+        f"{table.name} a JOIN {table.name} b ON {_NEAR[dims].format(radius=radius)} WHERE {in_part('a.id')}"
+    )
     postgis = Postgis(
         query=f"SELECT a.id, count(*) - 1 FROM {pairs} GROUP BY a.id",
         ours=query,
@@ -75,9 +77,9 @@ def nearest_8(
     function = _NEAREST_FUNCTION.replace("{search}", _SEARCHES[dims]).format(table=table.name, radius=radius)
     postgis = Postgis(
         query=f"SELECT id, nullif(nearest_in_{table.name}(geom), '{{}}')"
-        f" FROM {probes.name} WHERE id {IN_PART}",
+        f" FROM {probes.name} WHERE {in_part('id')}",
         ours=f"SELECT a_id, array_agg(distance ORDER BY rank) FROM ({query}) r"
-        f" WHERE a_id {IN_PART} GROUP BY a_id",
+        f" WHERE {in_part('a_id')} GROUP BY a_id",
         keys=probes.count,
         setup=f"{gist_index(table)}; {function}",
         targets=on_both_releases(target),

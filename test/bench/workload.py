@@ -6,8 +6,10 @@ from enum import Enum, auto
 from session import Session
 from tables import Table
 
-# Of whatever has this id, only a part. psql puts in the step.
-IN_PART = "% :every = :every / 2"
+
+def in_part(column: str) -> str:
+    """Holds for one id in :every. For an equality the planner would expect too few rows to start workers."""
+    return f"({column} + :every / 2 + 1) % :every < 1"
 
 
 class Form(Enum):
@@ -31,8 +33,9 @@ class Postgis:
     timed: str = ""
     # Makes the indexes and functions that PostGIS needs. It may run more than once.
     setup: str = ""
-    # The ratio to reach by the release of PostGIS, where that is more than 1.
+    # The ratios to reach on one core and on the GPU, by the release of PostGIS, where they are more than 1.
     targets: dict[str, float] = field(default_factory=dict)
+    gpu_targets: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
