@@ -41,7 +41,8 @@ def _draw_panel(panel: Panel, top: float, decades: int, colours: dict[str, str])
             if result.target and result.target > 1:
                 parts.append(box(complex(x_of(result.target) - 1, y), complex(2, _BAR - 1), INK))
                 end = max(end, x_of(result.target))
-            parts.append(text(complex(end + 5, y + _BAR - 2), format_ratio(result.ratio), 11))
+            label = format_ratio(result.ratio) + ", short of the target" * (result.is_met is False)
+            parts.append(text(complex(end + 5, y + _BAR - 2), label, 11))
             y += _BAR
         y += _GAP
     grid = []

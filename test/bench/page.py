@@ -73,11 +73,13 @@ class Page:
         ratio = "over " * result.peer.was_stopped + format_ratio(result.ratio)
         if result.target and not result.is_met:
             return f"{ratio} (**missed** {format_ratio(result.target)})"
+        if result.target and result.ratio < result.target:
+            return f"{ratio} (near the floor)"
         return f"{ratio} ({format_ratio(result.target)})" if result.target and result.target > 1 else ratio
 
     def machines(self, *modes: str) -> str:
         machines = [record.machine for record in self.records if record.mode in modes]
-        hosts = dict.fromkeys(" with an ".join(filter(None, [m["processor"], m["card"]])) for m in machines)
+        hosts = dict.fromkeys(" and one ".join(filter(None, [m["processor"], m["card"]])) for m in machines)
         servers = dict.fromkeys(machine["server"] for machine in machines)
         return f"{'; '.join(hosts)}. {'; '.join(servers)}." if machines else ""
 
@@ -160,13 +162,18 @@ class Page:
 
     def other_misses(self) -> str:
         """To be called last."""
-        misses = [r for r in self.records if r.result.is_met is False and r.result not in self._shown]
+        latest = {(r.mode, r.result.name, r.result.variant, r.result.peer.name): r for r in self.records}
+        misses = [r for r in latest.values() if r.result.is_met is False and r.result not in self._shown]
         rows = (
-            [f"`{r.result.name}`", r.mode, r.machine["server"].partition(",")[0]]
-            + [f"{r.result.variant} against {r.result.peer.name}", self._ratio(r.result)]
+            [
+                f"`{r.result.name}`",
+                r.mode,
+                f"{r.result.variant} against {r.result.peer.name}",
+                self._ratio(r.result),
+            ]
             for r in misses
         )
-        return _table(["Workload", "Mode", "Server", "Comparison", "Ratio"], rows) or "None."
+        return _table(["Workload", "Mode", "Comparison", "Ratio"], rows) or "None."
 
     def chart(self) -> str:
         def headlines(series: dict[str, _ByName]) -> dict[str, _ByName]:
@@ -176,8 +183,10 @@ class Page:
 
         on_gpu = {"our CPU engine": self._find("gpu", "gpu", "cpu"), **self._by_release("gpu", "gpu")}
         panels = [
-            Panel("One core: how many times as fast as", headlines(self._by_release("one-core", "cpu"))),
-            Panel("The GPU: how many times as fast as all of its host's cores running", headlines(on_gpu)),
+            Panel(
+                "One core: how many times as fast as PostGIS", headlines(self._by_release("one-core", "cpu"))
+            ),
+            Panel("The GPU: how many times as fast as all of its host's cores", headlines(on_gpu)),
         ]
         return draw([panel for panel in panels if panel.series]) if panels[0].series else ""
 
