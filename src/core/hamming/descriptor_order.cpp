@@ -1,7 +1,6 @@
 #include "core/hamming/descriptor_order.h"
 
-#include <algorithm>
-#include <numeric>
+#include <utility>
 
 namespace vs {
 
@@ -20,15 +19,18 @@ DescriptorOrder::DescriptorOrder(const JoinJob& job, const Call& call)
     return;
   }
 
-  group_ends_.resize(*std::max_element(job.groups.begin(), job.groups.end()) + 1);
-  std::fill(group_ends_.begin(), group_ends_.end(), 0);
   Buffer<uint32_t> rows_by_place(call.memory, job.order.size());
   for (uint32_t row = 0; row < job.order.size(); ++row) {
     pulse.spend(8);
     rows_by_place[job.order[row]] = row;
+    for (; group_ends_.size() <= job.groups[row]; pulse.spend(2)) group_ends_.push_back(0);
     ++group_ends_[job.groups[row]];
   }
-  std::exclusive_scan(group_ends_.begin(), group_ends_.end(), group_ends_.begin(), uint32_t{0});
+  uint32_t total = 0;
+  for (uint32_t& count : group_ends_) {
+    pulse.spend(1);
+    total += std::exchange(count, total);
+  }
   for (const uint32_t row : rows_by_place) put(row, group_ends_[job.groups[row]]++);
 }
 

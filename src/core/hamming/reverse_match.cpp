@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/buffer.h"
+#include "core/parallel.h"
 
 namespace vs {
 namespace {
@@ -10,9 +11,10 @@ namespace {
 // The groups of both sides, numbered as those of the batch.
 class ReverseGroups {
  public:
-  ReverseGroups(const JoinJob& job, const Probes& probes, Budget& budget)
-      : numbers_(budget, job.groups.size() + 1), of_batch_(budget) {
-    std::fill(numbers_.begin(), numbers_.end(), kForeignGroup);
+  ReverseGroups(const JoinJob& job, const Probes& probes, const Call& call)
+      : numbers_(call.memory, job.groups.size() + 1), of_batch_(call.memory) {
+    parallel_each(PartWatch(call, 0, 0).call, numbers_.size(), 1,
+                  [&](size_t i) { numbers_[i] = kForeignGroup; });
     uint32_t count = 0;
     for (const uint32_t group : probes.groups) {
       // To side b, all groups that it lacks are alike.
@@ -40,7 +42,8 @@ Buffer<Ranks> reverse_exclusions(const JoinJob& job, const Probes& probes, std::
                                  const Call& call) {
   Buffer<Ranks> ranks(call.memory, probes.excluded.empty() ? 0 : job.order.size());
   if (ranks.empty()) return ranks;
-  std::fill(ranks.begin(), ranks.end(), Ranks{});
+  parallel_each(PartWatch(call, 0, 0).call, ranks.size(), 2, [&](size_t place) { ranks[place] = {}; });
+  Pulse pulse(call.watch);
   const auto places_of = [&](uint32_t rank) {
     const size_t probe = by_rank[rank];
     return std::pair(probes.excluded[2 * probe], probes.excluded[2 * probe + 1]);
@@ -48,7 +51,10 @@ Buffer<Ranks> reverse_exclusions(const JoinJob& job, const Probes& probes, std::
   for (uint32_t begin = 0, end = 0; begin < by_rank.size(); begin = end) {
     const auto places = places_of(begin);
     while (end < by_rank.size() && places_of(end) == places) ++end;
-    std::fill(ranks.begin() + places.first, ranks.begin() + places.second, Ranks{begin, end});
+    for (uint32_t place = places.first; place < places.second; ++place) {
+      pulse.spend(1);
+      ranks[place] = {begin, end};
+    }
   }
   return ranks;
 }
@@ -60,7 +66,7 @@ void match_in_reverse(Engine& engine, const JoinJob& job, const Probes& probes,
                       const std::function<void(const Match&)>& take) {
   Buffer<uint32_t> order(call.memory, by_rank.size());
   for (uint32_t rank = 0; rank < by_rank.size(); ++rank) order[by_rank[rank]] = rank;
-  const ReverseGroups all_groups(job, probes, call.memory);
+  const ReverseGroups all_groups(job, probes, call);
   const Buffer<Ranks> all_excluded = reverse_exclusions(job, probes, by_rank, call);
   Buffer<uint32_t> groups(call.memory);
   Buffer<uint32_t> excluded(call.memory);

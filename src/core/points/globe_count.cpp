@@ -2,7 +2,6 @@
 // outside. The host settles the points for which the two differ.
 #include "core/points/globe_count.h"
 
-#include <numeric>
 
 #include "core/parallel.h"
 #include "core/points/site_tree.h"
@@ -85,7 +84,8 @@ Buffer<uint32_t> count_by_chords(Engine& engine, const Globe& globe, const Sites
   constexpr double kThickShell = 1e-5;
   if (inner > 1 && outer > inner * (1 + kThickShell)) {
     open_rows.resize(counts.size());
-    std::iota(open_rows.begin(), open_rows.end(), 0);
+    parallel_each(PartWatch(call, 0, 0).call, counts.size(), 1,
+                  [&](size_t row) { open_rows[row] = static_cast<uint32_t>(row); });
     return open_rows;
   }
 
@@ -98,7 +98,9 @@ Buffer<uint32_t> count_by_chords(Engine& engine, const Globe& globe, const Sites
   if (inner == outer) return open_rows;
   Buffer<int64_t> at_most(call.memory, counts.size());
   count_within(outer, at_most, PartWatch(call, 0.5, 1));
+  Pulse pulse(call.watch);
   for (uint32_t row = 0; row < counts.size(); ++row) {
+    pulse.spend(2);
     if (counts[row] != at_most[row]) open_rows.push_back(row);
   }
   return open_rows;

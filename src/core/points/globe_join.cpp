@@ -50,8 +50,11 @@ class GlobeJoinRun final : public JoinRun {
       drop_hopeless();
       measure();
       rank();
-      Match* const end = std::remove_if(candidates_.begin(), candidates_.begin() + complete_,
-                                        [](const Match& match) { return match.distance == kDropped; });
+      Match* const end =
+          std::remove_if(candidates_.begin(), candidates_.begin() + complete_, [&](const Match& match) {
+            pulse_.spend(2);
+            return match.distance == kDropped;
+          });
       if (end != candidates_.begin()) return {candidates_.begin(), end};
     }
     return {};
@@ -79,6 +82,7 @@ class GlobeJoinRun final : public JoinRun {
       candidates_.resize(candidates_.size() + count);
       std::copy_n(unread_.begin(), count, candidates_.end() - count);
       unread_ = unread_.subspan(count);
+      pulse_.spend(4 * count);
       complete_ = std::partition_point(candidates_.begin(), candidates_.end(),
                                        [&](const Match& match) { return match.a < candidates_.back().a; }) -
                   candidates_.begin();
@@ -90,12 +94,16 @@ class GlobeJoinRun final : public JoinRun {
     lists_.clear();
     Match* const last = candidates_.begin() + complete_;
     for (Match *begin = candidates_.begin(), *end = begin; begin != last; begin = end) {
-      end = std::find_if(begin, last, [&](const Match& match) { return match.a != begin->a; });
+      end = std::find_if(begin, last, [&](const Match& match) {
+        pulse_.spend(2);
+        return match.a != begin->a;
+      });
       List list{{begin, end}, true};
       if (list.matches.size() > probes_.k) {
         const double rival = globe_.rival_chord(list.matches[probes_.k - 1].distance);
         list.is_proven = list.matches.size() < asked_ || list.matches.back().distance > rival;
         for (Match& match : list.matches) {
+          pulse_.spend(2);
           if (!list.is_proven || match.distance > rival) match.distance = kDropped;
         }
       }
@@ -176,6 +184,7 @@ class GlobeJoinRun final : public JoinRun {
   const JoinJob job_;
   const Call& call_;
   PartWatch aside_{call_, 0, 0};  // the engine alone tells how far a batch is
+  Pulse pulse_{aside_};
   Sites b_;
   Buffer<uint32_t> row_at_;  // by place
   std::optional<SiteTree> tree_;
