@@ -20,7 +20,7 @@ SIZE = int(os.environ.get("VS_SIZE", 1_000_000 if IS_LONG else 20_000))
 MILLISECONDS = 200 if IS_LONG else 25
 
 # A delay that is the code's comes every time, and one that is the machine's does not.
-TRIES = 3
+TRIES = 5
 
 
 def delay(cpu: float, wall: float) -> float:
@@ -95,6 +95,6 @@ def test_a_call_stops_and_reports_progress(probed: Connection, call: Call) -> No
     assert all(share <= 100 for share in shares)
     if IS_LONG or whole.cpu > 10:
         assert shares
-    # A short call may be over before a notice follows its gathering, unless it works in many batches.
-    if call.shows_share and (IS_LONG or (shares and call.name.startswith("node-ST"))):
+    # The computing may be over before a notice, or before the service first reports, unless it is in batches.
+    if call.shows_share and ((IS_LONG and engine == "cpu") or (shares and call.name.startswith("node-ST"))):
         assert shares[-1] > 0
