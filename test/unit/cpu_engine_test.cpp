@@ -10,6 +10,7 @@
 #include "test/support/random_jobs.h"
 #include "test/support/stopping_watch.h"
 #include "test/support/thrown_cause.h"
+#include "test/support/wild_coordinates.h"
 
 namespace vs::test {
 namespace {
@@ -171,6 +172,15 @@ TEST(CpuEngine, RefusesAPairThatItsBudgetCannotHold) {
 TEST(CpuEngine, GivesOneAnswerOnEveryTargetAndNumberOfThreads) {
   CpuEngine engine;
   EXPECT_EQ(differences_between(all_ways_of(engine), {.is_long = std::getenv("VS_LONG") != nullptr}), "");
+}
+
+TEST(CpuEngine, StaysInsideItsArraysWhateverTheCoordinates) {
+  CpuEngine engine;
+  const std::vector<int64_t> targets = hwy::SupportedAndGeneratedTargets();
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    const ForcedTarget forced(targets[seed / 20 % targets.size()]);
+    EXPECT_EQ(strays_among_wild_coordinates(engine, seed, seed % 9 == 0 ? 1500 : 200), 0U) << "seed " << seed;
+  }
 }
 
 // Without this, the tests above could all be running one target.

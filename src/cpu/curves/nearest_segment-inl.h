@@ -6,6 +6,7 @@
 #define VS_CPU_NEAREST_SEGMENT_INL_H
 #endif
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -26,9 +27,10 @@ class SegmentSearch {
  public:
   SegmentSearch(const Outline<kAxes>& outline, Pulse& pulse) : outline_(outline), pulse_(pulse) {
     levels_[0] = outline.nodes;
+    last_child_[0] = runs_for(outline.segment_count) - 1;
     for (int count = runs_for(runs_for(outline.segment_count)); count > 1; count = runs_for(count)) {
       levels_[top_ + 1] = levels_[top_] + count;
-      ++top_;
+      last_child_[++top_] = count - 1;
     }
   }
 
@@ -63,7 +65,7 @@ class SegmentSearch {
       store(bound, &bounds[k]);
       least = lesser(least, bound);
     }
-    const int first = std::countr_zero(at_most(bounds, least_lane(least)));
+    const int first = std::countr_zero(at_most(bounds, least_lane(least))) % kRunLength;
     visit_child(level, node * kRunLength + first);
 
     unsigned rest = at_most(bounds, best_.squared_distance) & ~(1U << first);
@@ -74,6 +76,7 @@ class SegmentSearch {
   }
 
   void visit_child(int level, int child) {
+    child = std::min(child, last_child_[level]);  // a NaN can make an unused box the nearest
     if (level > 0) return visit_node(level - 1, child);
     const SegmentRun<kAxes>& run = outline_.runs[child];
     const Point<Vector, kAxes> p = splat(p_);
@@ -82,13 +85,14 @@ class SegmentSearch {
           squared_distance(p, Segment<Vector, kAxes>{load(run.from, k), load(run.to, k)});
       if (!any(distances < splat(best_.squared_distance))) continue;
       const double least = least_lane(distances);
-      best_ = {least, child * kRunLength + k + lane_with(distances, least)};
+      best_ = {least, child * kRunLength + k + std::max(lane_with(distances, least), 0)};
     }
   }
 
   const Outline<kAxes>& outline_;
   Pulse& pulse_;
   std::array<const BoxRun<kAxes>*, kMaxLevels> levels_{};
+  std::array<int, kMaxLevels> last_child_{};
   int top_ = 0;
   Point<double, kAxes> p_{};
   double near_enough_ = 0;

@@ -44,8 +44,8 @@ uint32_t z_order(Point<double, kAxes> p, Box<double, kAxes> box) {
   uint32_t key = 0;
   for (int axis = 0; axis < kAxes; ++axis) {
     const double width = box.high[axis] - box.low[axis];
-    const auto cell =
-        static_cast<uint32_t>(width > 0 ? (p[axis] - box.low[axis]) / width * ((1 << kBits) - 1) : 0);
+    const double share = lesser(greater((p[axis] - box.low[axis]) / width, 0.0), 1.0);  // 0 for NaN
+    const auto cell = static_cast<uint32_t>(share * ((1 << kBits) - 1));
     key |= (kSpread[cell >> 8] << 8 * kAxes | kSpread[cell & 0xFF]) << axis;
   }
   return key;
