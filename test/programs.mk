@@ -2,7 +2,8 @@
 
 SUPPORT_OBJS = $(call objects,test/support/*.cpp)
 TEST_LIBS = -lgtest_main -lgmock -lgtest -lgeos_c $(VS_LIBS)
-$(BUILD)/test/unit/%.o $(BUILD)/test/gpu/%.o $(BUILD)/test/faults/%.o: OPTIMIZE = -O1
+OPTIMIZE_TESTS ?= -O1
+$(BUILD)/test/unit/%.o $(BUILD)/test/gpu/%.o $(BUILD)/test/faults/%.o: OPTIMIZE = $(OPTIMIZE_TESTS)
 
 # The kernels as plain C++, against a stand-in for the CUDA runtime that emulates warps.
 EMULATION_FLAGS = -Itest/emulation -Wno-unknown-pragmas
