@@ -1,6 +1,5 @@
 // A join as a function that returns one row a call.
 #include <array>
-#include <cstring>
 
 #include "core/error.h"
 #include "pg/join/join_input.h"
@@ -28,6 +27,7 @@ class JoinCall {
     const InContext in_context(context);
     JoinCall& call = give_to_context(context, std::make_unique<JoinCall>(args, context));
     call.input_ = read_join_input(args, form, make_kind);
+    if (call.input_ && OidIsValid(call.input_->a->columns().group)) call.reused_ = nullptr;
     if (call.input_) call.rows_.emplace(*call.input_, call.sql_);
     // For a LIMIT or a rescan, which stop before the last row.
     call_server([&] { RegisterExprContextCallback(call.expressions_, shut_down, PointerGetDatum(&call)); });
@@ -53,6 +53,7 @@ class JoinCall {
   // Nothing after the last row, when this is gone.
   std::optional<Datum> next() {
     const std::optional<JoinRow> row = rows_ ? rows_->next() : std::nullopt;
+    if (row && reused_ != nullptr) return to_reused_tuple(*row);
     if (row && input_) return to_tuple(*row, input_->a->columns().group);
     UnregisterExprContextCallback(expressions_, shut_down, PointerGetDatum(this));
     end();
@@ -75,12 +76,17 @@ class JoinCall {
     MemoryContextDelete(context_);
   }
 
-  Datum to_tuple(const JoinRow& row, Oid group_type) {
+  Datum to_reused_tuple(const JoinRow& row) {
+    auto* const columns = reinterpret_cast<Datum*>(GETSTRUCT(reused_));
+    columns[0] = row.a_id;
+    columns[1] = row.b_id;
+    columns[2] = Float8GetDatum(row.distance);
+    columns[3] = Int64GetDatum(row.rank);
+    return PointerGetDatum(reused_->t_data);
+  }
+
+  Datum to_tuple(JoinRow row, Oid group_type) {
     std::array values{row.a_id, row.b_id, Float8GetDatum(row.distance), Int64GetDatum(row.rank), row.group};
-    if (reused_ != nullptr && !OidIsValid(group_type)) {
-      std::memcpy(GETSTRUCT(reused_), values.data(), 4 * sizeof(Datum));
-      return PointerGetDatum(reused_->t_data);
-    }
     std::array nulls{false, false, false, false, !OidIsValid(group_type)};
     const bool needs_text = OidIsValid(group_type) && key_family(group_type) != KeyFamily::kText;
     const char* const text = needs_text ? key_text(group_type, row.group) : nullptr;

@@ -22,24 +22,6 @@ JoinRows::JoinRows(JoinInput& input, SqlCall& sql)
   if (input.request.cross_check) cross_check_.emplace(chosen_engine(), job, input.a->columns(), sql.call());
 }
 
-std::optional<JoinRow> JoinRows::next() {
-  if (matches_.empty() && !(cross_check_ ? fetch_cross_checked(*cross_check_) : fetch_matches()))
-    return std::nullopt;
-  // The server checks for interrupts between rows, but only a poll reports progress.
-  sql_.pulse().spend(64);
-  const Match match = matches_.front();
-  matches_ = matches_.subspan(1);
-  // The ids of one probe's matches lie anywhere in memory.
-  constexpr size_t kLookAhead = 16;
-  if (matches_.size() > kLookAhead) b_.ids().prefetch(matches_[kLookAhead].b);
-  rank_ = match.a == std::exchange(ranked_probe_, match.a) ? rank_ + 1 : 1;
-  ++sql_.summary().result_rows;
-  const Keys& ids = cross_check_ ? cross_check_->rows().ids : a_.ids();
-  const std::optional<Keys>& groups = cross_check_ ? cross_check_->rows().groups : a_.groups();
-  return JoinRow{ids.datum(match.a), b_.ids().datum(match.b), match.distance, rank_,
-                 groups ? groups->datum(match.a) : 0};
-}
-
 bool JoinRows::fetch_matches() {
   do {
     if (!is_probed_) continue;
