@@ -33,7 +33,10 @@ NodePairs::Verdict NodePairs::next() {
     if (search_ && (!matches_.empty() || fetch_matches())) {
       const Match match = matches_.front();
       matches_ = matches_.subspan(1);
-      show(outer_.regular()[match.a], inner_.regular()[match.b]);
+      // The rows of one probe's matches lie anywhere in memory.
+      constexpr size_t kLookAhead = 16;
+      if (matches_.size() > kLookAhead) inner_.prefetch(inner_.regular_row(matches_[kLookAhead].b));
+      show(outer_.regular_row(match.a), inner_.regular_row(match.b));
       if (match.distance <= search_->sure) return Verdict::kAccepted;
     } else if (!next_leftover()) {
       continue;

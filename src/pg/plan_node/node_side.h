@@ -63,10 +63,15 @@ class HeldRows {
 
   // Puts a row into the scan tuple.
   void show(uint32_t row) const;
+  void prefetch(uint32_t row) const {
+    __builtin_prefetch(columns_.data() + size_t{row} * layout_.column_count);
+  }
 
   [[nodiscard]] uint32_t size() const { return static_cast<uint32_t>(is_irregular_.size()); }
   [[nodiscard]] bool is_irregular(uint32_t row) const { return is_irregular_[row]; }
   [[nodiscard]] std::span<const uint32_t> regular() const { return regular_; }
+  // As regular()[i], but mostly without a read that would miss the cache.
+  [[nodiscard]] uint32_t regular_row(uint32_t i) const { return regular_.size() == size() ? i : regular_[i]; }
   [[nodiscard]] std::span<const uint32_t> irregular() const { return irregular_; }
   [[nodiscard]] JoinValues values() const { return values_->view(); }
 
