@@ -108,6 +108,7 @@ class CurveFinder final : public JoinSearch::Finder {
   void consider(const Entry& entry, uint32_t index, bool is_curve) {
     const Match best_case = tree_.best_case(probe_, entry, ranking_.reach());
     if (!is_wanted(best_case)) return;
+    if (is_curve && twin_) index_.mirrored->prefetch(*twin_, tree_.curves[index].row);
     waiting_.push_back({best_case, index, is_curve});
     if (in_order_) std::push_heap(waiting_.begin(), waiting_.end(), IsLater{});
   }

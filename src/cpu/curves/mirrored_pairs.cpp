@@ -106,6 +106,8 @@ MirroredPairs::Slot& MirroredPairs::slot_of(uint64_t pair) {
   return slots_[mixed(mixed(pair)) & (slots_.size() - 1)];
 }
 
+void MirroredPairs::prefetch(uint32_t from, uint32_t to) { __builtin_prefetch(&slot_of(pair_of(from, to))); }
+
 void MirroredPairs::leave(uint32_t from, uint32_t to, double squared, double limit) {
   const uint64_t pair = pair_of(from, to);
   Slot& slot = slot_of(pair);

@@ -23,6 +23,7 @@ class MirroredPairs {
   // Squared distances are exact up to their limit, and otherwise only above it.
   void leave(uint32_t from, uint32_t to, double squared, double limit);
   std::optional<double> take(uint32_t from, uint32_t to, double limit);
+  void prefetch(uint32_t from, uint32_t to);
 
  private:
   struct Slot {
