@@ -26,12 +26,14 @@ upgrade_to() {
 
 # survives_update OLD_RELEASE
 survives_update() {
-  local update='ALTER EXTENSION vibespatial UPDATE'
+  local folder update='ALTER EXTENSION vibespatial UPDATE'
   start_server
   createdb stored
   sed "s/EXTENSION vibespatial/& VERSION '$1'/" test/release/stored.sql | psql -Xq -v ON_ERROR_STOP=1 -o /dev/null stored
   psql -Xq -v ON_ERROR_STOP=1 -f test/release/stored_check.sql -c "$update" -f test/release/stored_check.sql stored
 
   psql -Xq -v ON_ERROR_STOP=1 -c "CREATE EXTENSION vibespatial VERSION '$1' CASCADE" -c "$update"
-  pg_regress --use-existing --bindir= --dbname=postgres --inputdir=test --outputdir="$(results_folder update)" catalog
+  folder=$(results_folder update)
+  ln -s "$root/expected" "$folder/expected"
+  pg_regress --use-existing --bindir= --dbname=postgres --inputdir=test --outputdir="$folder" catalog
 }
