@@ -18,7 +18,7 @@ class AutoJoinRun final : public JoinRun {
     is_probed_ = false;
     handed_out_ = 0;
     race_.begin_lap([this](CpuPace pace, const Device& card) { return gpu_time(probes_, pace, card); },
-                    opening_time_);
+                    least_cpu_work(job_, probes), opening_time_);
   }
 
   std::span<const Match> next() override {

@@ -8,15 +8,25 @@ namespace {
 
 constexpr Seconds kFirstLook{1e-3};
 constexpr Seconds kWorthAStart{20e-3};
+constexpr Seconds kThreadStart{40e-6};
 constexpr double kLeastShare = 1e-3;
 
 }  // namespace
 
-void Race::begin_lap(Rival rival, Seconds entry_cost) {
+void Race::begin_lap(Rival rival, Seconds least_work, Seconds entry_cost) {
   rival_ = std::move(rival);
   entry_cost_ = entry_cost;
   earlier_laps_ += std::exchange(lap_time_, {});
   next_look_ = kFirstLook;
+
+  if (phase_ != Phase::kOnTrial || least_work < kFirstLook) return;
+  const std::optional<Device> card = gpu_.ready_device();
+  const Seconds least = least_work / call_.threads + kThreadStart * (call_.threads - 1);
+  if (card && rival_time(least, *card) < least) phase_ = Phase::kOnGpu;
+}
+
+Seconds Race::rival_time(Seconds whole, const Device& card) const {
+  return rival_({whole, call_.threads}, card) + std::max(entry_cost_ - earlier_laps_, Seconds{});
 }
 
 void Race::poll(double share_done) {
@@ -33,8 +43,7 @@ void Race::poll(double share_done) {
     if (earlier_laps_ + elapsed > kWorthAStart && earlier_laps_ + left > kWorthAStart) gpu_.start_soon();
     return;
   }
-  const Seconds rival =
-      rival_({whole, call_.threads}, *card) + std::max(entry_cost_ - earlier_laps_, Seconds{});
+  const Seconds rival = rival_time(whole, *card);
   // The first moments say little: threads are starting, and items differ.
   if (elapsed > rival / 32 && left > rival) throw Lost{};
 }

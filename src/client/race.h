@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "client/gpu_estimate.h"
+#include "client/estimates.h"
 #include "client/service_engine.h"
 #include "core/error.h"
 
@@ -19,8 +19,9 @@ class Race final : private Watch {
   Race(ServiceEngine& gpu, const Call& call) : gpu_(gpu), call_(call) {}
 
   // Begins a stretch of work, which the shares that the watch hears are of. The CPU's time on earlier laps
-  // counts towards `entry_cost`, on the assumption that as much again will follow.
-  void begin_lap(Rival rival, Seconds entry_cost = {});
+  // counts towards `entry_cost`, on the assumption that as much again will follow. If the card beats even
+  // `least_work`, a core's time at best, the CPU is not tried.
+  void begin_lap(Rival rival, Seconds least_work, Seconds entry_cost = {});
 
   // Runs `step(engine, call)`. If the work has to move, it runs `leave()` and then the step again.
   template <class Step, class Leave>
@@ -60,6 +61,7 @@ class Race final : private Watch {
   struct Lost {};
 
   void poll(double share_done) override;
+  [[nodiscard]] Seconds rival_time(Seconds whole, const Device& card) const;
 
   ServiceEngine& gpu_;
   const Call call_;

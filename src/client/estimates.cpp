@@ -1,4 +1,4 @@
-#include "client/gpu_estimate.h"
+#include "client/estimates.h"
 
 #include "core/protocol/wire.h"
 
@@ -6,6 +6,7 @@ namespace vs {
 namespace {
 
 constexpr Seconds kRoundTrips{400e-6};
+constexpr Seconds kPointSearch{150e-9};
 
 // Through the arena and over the bus.
 Seconds transfer_time(uint64_t bytes) {
@@ -24,6 +25,36 @@ Seconds time_at_pace(CpuPace pace, const Device& card) {
 }
 
 }  // namespace
+
+// Outlines let long curves cost no more than those of a few hundred samples.
+Seconds least_cpu_work(const CurveJob& job, uint64_t results) {
+  constexpr Seconds kPair{20e-9};
+  constexpr Seconds kSample{1.5e-9};
+  constexpr uint64_t kMostSamples = 128;
+  const auto samples = [&](const Curves& side) {
+    return static_cast<double>(
+        std::min(side.total_samples() / std::max<uint64_t>(side.size(), 1), kMostSamples));
+  };
+  return static_cast<double>(results) * (kPair + kSample * (samples(job.a) + samples(job.b)));
+}
+
+// Building the index, and a search that finds nothing.
+Seconds least_cpu_work(const CountJob& /*job*/, uint64_t results) {
+  return static_cast<double>(results) * kPointSearch;
+}
+
+// It also ranks the points and searches for their parents.
+Seconds least_cpu_work(const ClueJob& /*job*/, uint64_t results) {
+  return static_cast<double>(results) * 2 * kPointSearch;
+}
+
+// Only descriptors are compared all against all.
+Seconds least_cpu_work(const JoinJob& job, const Probes& probes) {
+  constexpr Seconds kWord{0.04e-9};
+  const auto* const b = std::get_if<Descriptors>(&job.b);
+  if (b == nullptr || job.rules.grouping == Grouping::kWithin) return {};
+  return static_cast<double>(size_of(probes.a)) * static_cast<double>(b->words.size()) * kWord;
+}
 
 Seconds gpu_time(const CurveJob& job, uint64_t results, CpuPace pace, const Device& card) {
   constexpr double kShortPairCells = 512 * 512;

@@ -1,4 +1,4 @@
-// How long a card would take, for `auto` to set against the CPU's pace.
+// How long each engine would take, for `auto` to choose by.
 #pragma once
 
 #include "core/call.h"
@@ -14,6 +14,12 @@ struct CpuPace {
   Seconds whole;  // what all of it will take
   int threads;
 };
+
+// What one core needs even if the work prunes as well as can be hoped.
+Seconds least_cpu_work(const CurveJob& job, uint64_t results);
+Seconds least_cpu_work(const CountJob& job, uint64_t results);
+Seconds least_cpu_work(const ClueJob& job, uint64_t results);
+Seconds least_cpu_work(const JoinJob& job, const Probes& probes);
 
 // Opening the run and giving `results` of its results.
 Seconds gpu_time(const CurveJob& job, uint64_t results, CpuPace pace, const Device& card);
