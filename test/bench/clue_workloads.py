@@ -15,14 +15,15 @@ def against_dbscan(
     """The two find different clusters, so what is compared is which points they take for dense.
 
     With 5 points in reach, its own included, a point is a core point of DBSCAN and has a density of 3.
-    Every core point is in a cluster, and so is every point of that density.
+    Every core point is in a cluster, and so is every point of that density. Without any, there is no cluster.
     """
     clue, dbscan = f"VS_ClusterCLUE(geom, {radius}, 3)", f"ST_ClusterDBSCAN(geom, {radius}, 5)"
 
     def clustered_cores(call: str) -> str:
         is_core = f"VS_NeighborCount(geom, {radius}) OVER ({window}) >= 4"
         rows = f"SELECT id, {call} OVER ({window}) AS c, {is_core} AS is_core FROM {table.name}"
-        return f"SELECT id, c IS NOT NULL FROM ({rows}) r WHERE is_core"
+        has_cluster = f"CASE WHEN is_core THEN c IS NOT NULL ELSE count(c) OVER ({window}) > 0 END"
+        return f"SELECT id, {has_cluster} FROM ({rows}) r"
 
     postgis = Postgis(
         query=clustered_cores(dbscan),

@@ -66,13 +66,7 @@ class Session:
 @contextmanager
 def connect(options: str = "") -> Iterator[Session]:
     """The options are settings that can only be made while connecting."""
-    command = [
-        "psql",
-        "-XqAt",
-        "--set=ON_ERROR_STOP=1",
-        "--set=SHOW_CONTEXT=never",
-        f"--field-separator={_SEPARATOR}",
-    ]
+    command = ["psql", "-XqAt", "-vON_ERROR_STOP=1", "-vSHOW_CONTEXT=never", f"-F{_SEPARATOR}"]
     # The C locale keeps the lines that give the time in the form that Session reads.
     environment = os.environ | {"LC_ALL": "C", "PGOPTIONS": options}
     with subprocess.Popen(
