@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/parallel.h"
+#include "core/scatter.h"
 
 namespace vs {
 namespace {
@@ -102,7 +103,7 @@ Buffer<uint32_t> sort_keys(Buffer<uint64_t>& keys, const Call& call) {
   }
 
   if (!is_sorted) {
-    Entries spare{Buffer<uint64_t>(call.memory, count), Buffer<uint32_t>(call.memory, count)};
+    Entries spare{scatter_buffer<uint64_t>(call, count), scatter_buffer<uint32_t>(call, count)};
     while (differing != 0) {
       const int shift = std::countr_zero(differing);
       sort_by_digit(entries, spare, shift, call);

@@ -2,12 +2,15 @@
 
 #include <utility>
 
+#include "core/scatter.h"
+
 namespace vs {
 
 DescriptorOrder::DescriptorOrder(const JoinJob& job, const Call& call)
     : positions_(call.memory, job.order.size()),
       keys_(call.memory, job.order.size()),
       group_ends_(call.memory) {
+  touch_pages(call, std::as_writable_bytes(std::span(keys_)));
   Pulse pulse(call.watch);
   const auto put = [&](uint32_t row, uint32_t position) {
     pulse.spend(8);
@@ -19,7 +22,7 @@ DescriptorOrder::DescriptorOrder(const JoinJob& job, const Call& call)
     return;
   }
 
-  Buffer<uint32_t> rows_by_place(call.memory, job.order.size());
+  Buffer<uint32_t> rows_by_place = scatter_buffer<uint32_t>(call, job.order.size());
   for (uint32_t row = 0; row < job.order.size(); ++row) {
     pulse.spend(8);
     rows_by_place[job.order[row]] = row;

@@ -1,6 +1,7 @@
 // The engine finds candidates by their chords, a few more than k, and the host measures and ranks them. Where
 // the last candidate does not prove that none was missed, the host searches for that probe itself.
 #include "core/points/globe_join.h"
+#include "core/scatter.h"
 
 #include <algorithm>
 #include <optional>
@@ -22,10 +23,10 @@ class GlobeJoinRun final : public JoinRun {
         job_(job),
         call_(call),
         b_(globe, std::get<Points>(job.b), aside_.call),
-        row_at_(call.memory, b_.size()),
+        row_at_(scatter_buffer<uint32_t>(call, b_.size())),
         candidates_(call.memory),
         lists_(call.memory) {
-    for (uint32_t row = 0; row < b_.size(); ++row) row_at_[job.order[row]] = row;
+    parallel_each(aside_.call, b_.size(), 4, [&](uint32_t row) { row_at_[job.order[row]] = row; });
     JoinJob by_chords = job;
     by_chords.b = b_.positions();
     by_chords.rules.max_distance = globe.outer_chord(job.rules.max_distance);

@@ -5,6 +5,7 @@
 #include "core/clue/clue_run.h"
 #include "core/parallel.h"
 #include "core/radix_sort.h"
+#include "core/scatter.h"
 #include "cpu/points/point_index.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -90,13 +91,16 @@ namespace {
 // A machine of core/clue/clue_run.h.
 class Threads {
  public:
+  // Several are written in the order of another.
   template <class T>
-  using Array = Buffer<T>;
+  struct Array : Buffer<T> {
+    Array(const Call& call, size_t size) : Buffer<T>(scatter_buffer<T>(call, size)) {}
+  };
 
   Threads(const ClueJob& job, const Call& call)
       : call_(call), index_({job.space, job.points, call}, clue::rows_of(job), call) {}
 
-  [[nodiscard]] Budget& owner() const { return call_.memory; }
+  [[nodiscard]] const Call& owner() const { return call_; }
   [[nodiscard]] const Call& call() const { return call_; }
   [[nodiscard]] const PointTree& tree() const { return index_.tree(); }
 

@@ -9,6 +9,7 @@
 
 #include "core/hamming/descriptor_order.h"
 #include "core/ranking.h"
+#include "core/scatter.h"
 #include "cpu/hamming/hamming_scan.h"
 
 namespace vs {
@@ -22,7 +23,7 @@ class HammingSearch final : public JoinSearch {
       : rules_(job.rules), call_(call), order_(job, call), storage_(call.memory) {
     const size_t tile_words = kTileRows * b.words_each;
     const size_t size = tiles_for(b.size()) * tile_words;
-    storage_.resize(size + kTileAlignment / sizeof(uint64_t));
+    storage_ = scatter_buffer<uint64_t>(call, size + kTileAlignment / sizeof(uint64_t));
     void* start = storage_.data();
     size_t room = storage_.size() * sizeof(uint64_t);
     auto* const words =

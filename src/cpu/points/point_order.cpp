@@ -7,6 +7,7 @@
 #include "core/parallel.h"
 #include "core/points/hilbert.h"
 #include "core/radix_sort.h"
+#include "core/scatter.h"
 
 namespace vs {
 namespace {
@@ -18,7 +19,11 @@ using Extents = std::array<Interval<double>, kMaxDimensions>;
 class PointSorter {
  public:
   PointSorter(const PointSpace& space, const PointRows& input, const Call& call)
-      : space_(space), input_(input), call_(call), rows_(call.memory, input.size), crowded_(call.memory) {}
+      : space_(space),
+        input_(input),
+        call_(call),
+        rows_(scatter_buffer<uint32_t>(call, input.size)),
+        crowded_(call.memory) {}
 
   Buffer<uint32_t> sort() && {
     parallel_each(call_, input_.size, 2, [&](uint32_t row) { rows_[input_.place(row)] = row; });

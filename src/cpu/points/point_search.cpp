@@ -1,6 +1,7 @@
 #include "cpu/points/point_search.h"
 
 #include "core/ranking.h"
+#include "core/scatter.h"
 #include "cpu/points/point_index.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -140,6 +141,7 @@ class CpuCountRun final : public CountRun {
     constexpr uint64_t kSparsest = 64;
     const PointTree& tree = index_.tree();
     if (counts.size() >= tree.size / kSparsest) {
+      touch_pages(call_, std::as_writable_bytes(counts));
       return parallel_for(call_, tree.size, kGrain, [&](Range positions, int /*worker*/, Pulse& pulse) {
         pulse.spend(positions.size());
         HWY_DYNAMIC_DISPATCH(count_leaves)(tree, job_, limit_, positions, first, counts, pulse);

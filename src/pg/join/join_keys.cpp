@@ -1,11 +1,13 @@
 #include "pg/join/join_keys.h"
 
+#include "core/scatter.h"
+
 namespace vs::pg {
 
 JoinKeys::JoinKeys(JoinSide& b, const Call& call)
     : b_(b),
       pulse_(call.watch),
-      order_(call.memory, b.size()),
+      order_(scatter_buffer<uint32_t>(call, b.size())),
       groups_(call.memory),
       sorted_groups_(call.memory),
       probe_groups_(call.memory),
@@ -19,7 +21,7 @@ JoinKeys::JoinKeys(JoinSide& b, const Call& call)
   std::optional<Keys>& groups = b.groups();
   if (!groups) return;
   rows = groups->sort(call);
-  groups_.resize(rows.size());
+  groups_ = scatter_buffer<uint32_t>(call, rows.size());
   sorted_groups_.resize(rows.size());
   for (uint32_t i = 0, group = 0; i < rows.size(); ++i) {
     pulse_.spend(2 * groups->cost(i));
