@@ -188,6 +188,35 @@ def test_the_most_samples_can_be_cancelled_throughout(database: str) -> None:
             assert timing.cpu_gap < 200
 
 
+def numbered(rows: int, columns: str) -> str:
+    return f"$$SELECT -i, {columns} FROM (SELECT generate_series(1, {rows}) AS i) numbers$$"
+
+
+SPOT = "ARRAY[hashint4(i)::float8]"
+LONG_GROUP = "repeat(repeat('x', 1000), 300) || hashint4(i)"
+
+
+@long_only
+@pytest.mark.parametrize(
+    "rows",
+    [
+        f"(SELECT VS_ClusterCLUE({SPOT}, 300, 2) OVER () AS cluster"
+        " FROM (SELECT generate_series(1, 10000000) AS i) numbers) rows WHERE cluster >= 0",
+        f"VS_DistanceJoinQuery({numbered(1, SPOT)}, {numbered(15_000_000, SPOT)}, k => 7000000)",
+        f"VS_HammingJoinQuery({numbered(9, 'i::bigint, i')}, {numbered(15_000_000, 'i::bigint, i')},"
+        " cross_check => true)",
+        f"VS_DistanceJoinQuery({numbered(2000, f'{SPOT}, {LONG_GROUP}')},"
+        f" {numbered(2000, f'{SPOT}, {LONG_GROUP}')}, k => 1)",
+    ],
+    ids=["partition", "large_k", "many_groups", "long_keys"],
+)
+def test_input_that_fills_work_mem_can_be_cancelled_throughout(database: str, rows: str) -> None:
+    with probed_connection(database) as sql:
+        timing = time_whole(sql, f"SELECT count(*) FROM {rows}")
+        print(f"\n{timing}", sql.run("SELECT peak_bytes FROM vs_last_call"), "bytes", end=" ")
+        assert timing.cpu_gap < 200
+
+
 @pytest.mark.parametrize("method", ["pglz", "lz4"])
 def test_a_large_compressed_value_is_read_right_and_can_be_cancelled(database: str, method: str) -> None:
     """Its ids have repeats of every kind: far, overlapping, and longer than the work between two checks."""
