@@ -32,7 +32,7 @@ template <class T>
 T __shfl_sync(unsigned, T value, int source) {
   uint64_t bits = 0;
   std::memcpy(&bits, &value, sizeof value);
-  std::memcpy(&value, &vs::emulation::exchange(bits)[source], sizeof value);
+  std::memcpy(&value, &vs::emulation::exchange(bits)[source & 31], sizeof value);  // as on a card
   return value;
 }
 

@@ -4,6 +4,7 @@
 #include "test/gpu/gpu_test.h"
 #include "test/support/stopping_watch.h"
 #include "test/support/thrown_cause.h"
+#include "test/support/wild_coordinates.h"
 
 namespace vs::test {
 namespace {
@@ -57,6 +58,14 @@ TEST_F(Gpu, HasItsMemoryBackAfterEachRunAndEachRefusal) {
   const std::vector<double> expected = on_cpu(fitting);
   for (int round = 0; round < 10; ++round)
     EXPECT_EQ(differences(fitting, measure(*small, fitting), expected), "");
+}
+
+TEST_F(Gpu, StaysInsideItsArraysWhateverTheCoordinates) {
+  for (uint64_t seed = 0; seed < quick_or_full(20U, 400U); ++seed) {
+    const size_t longest = quick_or_full(40, seed % 9 == 0 ? 1500 : 200);
+    EXPECT_EQ(strays_among_wild_coordinates(*gpu_, seed, longest), 0U) << "seed " << seed;
+  }
+  EXPECT_TRUE(gpu_->is_healthy());
 }
 
 TEST_F(Gpu, ServesSeveralThreadsAtOnce) {
