@@ -143,7 +143,12 @@ class Team final : public Watch {
 }  // namespace
 
 void parallel_for(const Call& call, uint64_t count, uint64_t grain, const RangeTask& task) {
-  Team(call, count, grain, task).lead();
+  if (count > grain) return Team(call, count, grain, task).lead();
+  if (count == 0) return;
+  // One range needs no team, which would cost more than many small tasks do.
+  PartWatch first_item(call, 0, 1 / static_cast<double>(count));
+  Pulse pulse(first_item);
+  task({0, count}, 0, pulse);
 }
 
 void parallel_copy(const Call& call, void* to, const void* from, size_t bytes) {
