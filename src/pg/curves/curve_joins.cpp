@@ -23,6 +23,11 @@ class CurveValues final : public ValueBatch {
     return true;
   }
 
+  void expect_growth(double factor) override {
+    curves_.reserve(
+        static_cast<uint64_t>((factor - 1) * static_cast<double>(curves_.view().total_samples())));
+  }
+
   void truncate(uint64_t count) override { curves_.truncate(count); }
   [[nodiscard]] JoinValues view() const override { return curves_.view(); }
   [[nodiscard]] size_t working_bytes() const override { return curves_.working_bytes(); }

@@ -32,6 +32,9 @@ class ValueBatch {
   // False, with nothing added, for a value that is EMPTY. Throws BadValue.
   virtual bool add(Datum value, Pulse& pulse) = 0;
 
+  // A hint that the batch will grow to so many times its size.
+  virtual void expect_growth(double /*factor*/) {}
+
   // Keeps the first values, also after an exception.
   virtual void truncate(uint64_t count) = 0;
 

@@ -1,5 +1,6 @@
 #include "pg/join/join_side.h"
 
+#include <algorithm>
 #include <cstring>
 #include <limits>
 
@@ -13,6 +14,7 @@ namespace vs::pg {
 namespace {
 
 constexpr uint64_t kAllRows = std::numeric_limits<uint64_t>::max();
+constexpr uint64_t kRowsToJudgeBy = 256;
 
 }  // namespace
 
@@ -54,6 +56,7 @@ bool JoinSide::take(const SideRow& row) {
     }
     ids_.add(row.id.value);
     if (groups_) groups_->add(row.group.value);
+    if (size() == kRowsToJudgeBy) expect_rest();
     sql_.pulse().spend(ids_.cost(size() - 1) + (groups_ ? groups_->cost(size() - 1) : 0));
   } catch (const BadValue& fault) {
     throw fault.about(describe(row));
@@ -68,6 +71,18 @@ bool JoinSide::take(const SideRow& row) {
   const size_t bytes =
       values_->working_bytes() + ids_.bytes() + (groups_ ? groups_->bytes() : 0) + kForEachProbe * size();
   return size() < most_rows_ && bytes < most_bytes_;
+}
+
+// Memory that is taken at once is not copied, and gets huge pages. The planner may be far off, so this is
+// only for batches that are small beside the budget.
+void JoinSide::expect_rest() {
+  constexpr double kToSpare = 1.1;
+  const double rows_left = source_.expected_rows() - static_cast<double>(rows_read_);
+  const double factor =
+      kToSpare * std::min(kRowsToJudgeBy + rows_left, static_cast<double>(most_rows_)) / kRowsToJudgeBy;
+  const auto room = static_cast<double>(std::min(most_bytes_, sql_.memory().available() / 8));
+  if (factor > 1 && factor * static_cast<double>(values_->working_bytes()) < room)
+    values_->expect_growth(factor);
 }
 
 std::string JoinSide::describe(const SideRow& row) const {

@@ -30,6 +30,7 @@ class JoinSide final : private RowSink {
 
  private:
   bool take(const SideRow& row) override;
+  void expect_rest();
   [[nodiscard]] std::string describe(const SideRow& row) const;
 
   const char* name_;
