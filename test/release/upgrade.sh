@@ -18,7 +18,7 @@ upgrade_to() {
   create_server --data-checksums
   (cd "$server_home" && as_server_owner "$server_programs/pg_upgrade" --no-sync --old-bindir="$old_programs" \
     --old-datadir="$old_data" --new-bindir="$server_programs" --new-datadir="$PGDATA" >upgrade.log) ||
-    die "$(find "$server_home" -name '*upgrade*.log' -exec tail {} +)"
+    die "$(tail "$server_home/upgrade.log" && grep -rih -A3 'error:' "$PGDATA"/pg_upgrade_output.d/*/log)"
   run_server
   psql -XqAt -v ON_ERROR_STOP=1 -f test/release/stored_check.sql \
     -c 'SET search_path = public, gis, "Curve Tools"' -f test/release/main_job.sql
