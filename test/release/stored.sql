@@ -10,14 +10,16 @@ CREATE TABLE tracks (
     id int PRIMARY KEY,
     geom geometry CHECK (VS_HausdorffWithin(geom, 'POINT(0 0)', 1000)),
     wkt text,
-    -- Not on WGS 84, so that its sphere is looked up in spatial_ref_sys.
-    place geography(Point, 4269),
+    -- Not on WGS 84, so that its sphere is looked up in spatial_ref_sys. pg_upgrade restores this table before that
+    -- one, so PostGIS would refuse the SRID in the column's type or in a constant.
+    place geography,
     hash bigint,
     from_base float8 GENERATED ALWAYS AS (VS_FrechetDistance(geom, 'LINESTRING(4 0, 0 0)', any_direction => true)) STORED,
     from_text float8 GENERATED ALWAYS AS (VS_HausdorffDistance(wkt, 'LINESTRING(0 0, 4 0)')) STORED,
-    from_both float8[] GENERATED ALWAYS AS (VS_HausdorffPairwise(ARRAY[geom], ARRAY[geom, ST_Translate(geom, 0, 7)])) STORED,
+    from_both float8[] GENERATED ALWAYS AS (VS_HausdorffPairwise(ARRAY[geom], ARRAY[geom, ST_Point(0, id)])) STORED,
+    from_texts float8[] GENERATED ALWAYS AS (VS_FrechetMatrix('{' || wkt || '}', '{LINESTRING(0 0, 4 0)}')) STORED,
     gap geometry GENERATED ALWAYS AS (VS_HausdorffLine(geom, 'LINESTRING(0 0, 4 0)')) STORED,
-    metres float8 GENERATED ALWAYS AS (VS_HausdorffDistance(place, ST_Point(0, 0, 4269)::geography)) STORED
+    metres float8 GENERATED ALWAYS AS (VS_HausdorffDistance(place, ST_Point(id + 1, 0, 4269)::geography)) STORED
 );
 CREATE INDEX tracks_by_distance ON tracks (VS_HausdorffDistance(geom, 'LINESTRING(0 0, 4 0)'));
 CREATE INDEX tracks_by_bits ON tracks (VS_HammingDistance(hash, 0));

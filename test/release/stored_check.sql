@@ -31,8 +31,9 @@ DO $$ BEGIN
 
     -- A degree is 111,195 m on the sphere.
     PERFORM app.add_track(3);
-    PERFORM pg_temp.expect('SELECT from_base, from_text, from_both[2], gis.ST_Length(gap), round(metres / id) FROM app.tracks',
-                           '(1,1,7,1,111195) (2,2,7,2,111195) (3,3,7,3,111195) (4,4,7,4,111195)');
+    PERFORM pg_temp.expect('SELECT from_base, from_text, from_both[2], from_texts[1][1],
+                                   gis.ST_Length(gap), round(metres) FROM app.tracks',
+                           '(1,1,4,1,1,111195) (2,2,4,2,2,111195) (3,3,4,3,3,111195) (4,4,4,4,4,111195)');
 
     PERFORM pg_temp.expect_by_index('tracks_by_distance',
         $q$"Curve Tools".VS_HausdorffDistance(geom, 'LINESTRING(0 0, 4 0)') >= 3$q$, '(3) (4)');
