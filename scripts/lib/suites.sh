@@ -28,7 +28,9 @@ google_test() {
   shift 2
   heading "$name"
   report=$(results_folder "$name")/junit.xml
-  { build "$program" && "$@" "$program" --gtest_brief=1 --gtest_output="xml:$report"; } || status=$?
+  # Without a card hundreds of tests are skipped for one reason, which is then shown once.
+  { build "$program" && "$@" "$program" --gtest_brief=1 --gtest_output="xml:$report"; } |
+    sed -u '/: Skipped$/d' | stdbuf -oL uniq || status=$?
   read -r good bad left_out < <(junit_counts "$report")
   if [[ -n ${must_not_skip:-} ]]; then bad=$((bad + left_out)) left_out=0; fi
   record "$name" "$status" "$good" "$bad" "$left_out"
