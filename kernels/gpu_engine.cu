@@ -59,6 +59,8 @@ class CudaEngine final : public GpuEngine {
               kWarpsInTurn * attribute(cudaDevAttrMultiProcessorCount, device.index), tensor_cores} {
     cudaFuncAttributes unused{};
     cudaError_t status = cudaSetDevice(device.index);
+    // Each client's thread waits for the card, and by default would keep a core from the backends meanwhile.
+    if (status == cudaSuccess) status = cudaSetDeviceFlags(cudaDeviceScheduleYield);
     if (status == cudaSuccess) status = cudaFuncGetAttributes(&unused, do_nothing);
     if (status != cudaSuccess) refuse_card(problem_of(status));
 

@@ -107,7 +107,13 @@ enum cudaDeviceAttr {
   cudaDevAttrMultiProcessorCount,
   cudaDevAttrSingleToDoublePrecisionPerfRatio
 };
-enum { cudaStreamNonBlocking, cudaMemcpyDefault, cudaHostRegisterDefault, cudaMemPoolAttrReleaseThreshold };
+enum {
+  cudaDeviceScheduleYield,
+  cudaStreamNonBlocking,
+  cudaMemcpyDefault,
+  cudaHostRegisterDefault,
+  cudaMemPoolAttrReleaseThreshold
+};
 using cudaStream_t = struct EmulatedStream*;
 using cudaMemPool_t = struct EmulatedPool*;
 constexpr cudaStream_t cudaStreamPerThread = nullptr;
@@ -130,6 +136,7 @@ struct cudaLaunchConfig_t {
   inline cudaError_t name(auto...) { return cudaSuccess; }
 VS_DOES_NOTHING(cudaGetLastError)
 VS_DOES_NOTHING(cudaSetDevice)
+VS_DOES_NOTHING(cudaSetDeviceFlags)
 VS_DOES_NOTHING(cudaStreamCreateWithFlags)
 VS_DOES_NOTHING(cudaStreamSynchronize)
 VS_DOES_NOTHING(cudaStreamDestroy)
