@@ -36,7 +36,7 @@ class AutoJoinRun final : public JoinRun {
   std::span<const Match> next_unseen() {
     uint64_t seen = 0;
     if (!std::exchange(is_probed_, true)) {
-      run_->probe(probes_);
+      race_.untimed([&] { run_->probe(probes_); });
       seen = handed_out_;
     }
     std::span<const Match> piece = run_->next();

@@ -16,6 +16,8 @@ constexpr double kLeastShare = 1e-3;
 void Race::begin_lap(Rival rival, Seconds least_work, Seconds entry_cost) {
   rival_ = std::move(rival);
   entry_cost_ = entry_cost;
+  missed_savings_ += std::max(lap_time_ - rival_lap_.value_or(lap_time_), Seconds{});
+  rival_lap_.reset();
   earlier_laps_ += std::exchange(lap_time_, {});
   next_look_ = kFirstLook;
 
@@ -25,8 +27,9 @@ void Race::begin_lap(Rival rival, Seconds least_work, Seconds entry_cost) {
   if (card && rival_time(least, *card) < least) phase_ = Phase::kOnGpu;
 }
 
-Seconds Race::rival_time(Seconds whole, const Device& card) const {
-  return rival_({whole, call_.threads}, card) + std::max(entry_cost_ - earlier_laps_, Seconds{});
+Seconds Race::rival_time(Seconds whole, const Device& card) {
+  rival_lap_ = rival_({whole, call_.threads}, card);
+  return *rival_lap_ + std::max(entry_cost_ - missed_savings_, Seconds{});
 }
 
 void Race::poll(double share_done) {

@@ -18,9 +18,9 @@ class Race final : private Watch {
 
   Race(ServiceEngine& gpu, const Call& call) : gpu_(gpu), call_(call) {}
 
-  // Begins a stretch of work, which the shares that the watch hears are of. The CPU's time on earlier laps
-  // counts towards `entry_cost`, on the assumption that as much again will follow. If the card beats even
-  // `least_work`, a core's time at best, the CPU is not tried.
+  // Begins a stretch of work, which the shares that the watch hears are of. What the card would have saved on
+  // earlier laps counts towards `entry_cost`, on the assumption that as much again will follow. If the card
+  // beats even `least_work`, a core's time at best, the CPU is not tried.
   void begin_lap(Rival rival, Seconds least_work, Seconds entry_cost = {});
 
   // Runs `step(engine, call)`. If the work has to move, it runs `leave()` and then the step again.
@@ -50,10 +50,11 @@ class Race final : private Watch {
   // For work that says nothing of the lap's pace, such as building an index.
   template <class Work>
   void untimed(Work work) {
+    const Clock::time_point start = Clock::now();
     is_timing_ = false;
     work();
     is_timing_ = true;
-    lap_time_ -= Clock::now() - step_start_;
+    lap_time_ -= Clock::now() - start;
   }
 
  private:
@@ -61,7 +62,8 @@ class Race final : private Watch {
   struct Lost {};
 
   void poll(double share_done) override;
-  [[nodiscard]] Seconds rival_time(Seconds whole, const Device& card) const;
+  // What the lap would take if it moved now, given what it takes on the CPU.
+  Seconds rival_time(Seconds whole, const Device& card);
 
   ServiceEngine& gpu_;
   const Call call_;
@@ -70,7 +72,9 @@ class Race final : private Watch {
   Rival rival_;
   Seconds entry_cost_{};
   Seconds earlier_laps_{};
-  Seconds lap_time_{};  // but for the present step
+  Seconds missed_savings_{};
+  std::optional<Seconds> rival_lap_;  // by the latest estimate
+  Seconds lap_time_{};                // but for the present step
   Seconds next_look_{};
   Clock::time_point step_start_;
   bool is_timing_ = true;

@@ -67,7 +67,7 @@ def _make(table: Table, scale: float, fillers: ThreadPoolExecutor) -> None:
         )
 
     stretches = _stretches(table, scale)
-    filled = f"unordered_{table.name}" if table.order else table.name
+    filled = f"{table.name}_unsorted" if table.order else table.name
     _run_alone(create(filled, f"{stretches[0]} WITH NO DATA"))
     list(fillers.map(_run_alone, [f"INSERT INTO {filled} {stretch}" for stretch in stretches]))
     if table.order:
