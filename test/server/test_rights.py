@@ -186,6 +186,17 @@ def test_a_cursor_outlives_what_its_side_was_planned_with(
     assert visitor.messages == ""
 
 
+def test_a_side_that_was_stored_on_disk_is_read_across_batches(visitor: Connection) -> None:
+    """Each row is wide enough for a block of its own, which goes back to the system with its context."""
+    side = "SELECT id, geom, repeat('x', 10000) FROM open_posts WHERE id <= {}"
+    rows = visitor.run(f"""
+        SET work_mem = '64kB'; BEGIN; CREATE TEMP TABLE written ();
+        DECLARE pairs CURSOR FOR
+        SELECT a_id FROM VS_DistanceJoinQuery($${side.format(1100)}$$, $${side.format(1)}$$, k => 1);
+        SAVEPOINT around_fetch; FETCH ALL pairs; COMMIT""")
+    assert rows.split() == [str(n) for n in range(1, 1101)]
+
+
 def test_estimates_tell_nothing_of_hidden_rows(visitor: Connection) -> None:
     def estimates(table: str) -> set[float]:
         query = "EXPLAIN (FORMAT JSON) SELECT id FROM {} WHERE VS_{}Within(geom, 'POINT({} 0.5)', 9)"

@@ -102,7 +102,9 @@ void QueryRows::store_all_rows() {
   end_execution();
 }
 
+// The slot frees a row that came from disk only when it gets the next, which may be in a later call.
 void QueryRows::read_stored_rows() {
+  const InContext in_call(context_);
   call_server([&] {
     while (tuplestore_gettupleslot(stored_, true, false, stored_row_) &&
            receive(stored_row_, &receiver_.base)) {
