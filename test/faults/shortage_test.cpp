@@ -188,7 +188,7 @@ TEST_F(UnderShortage, CurveJoins) {
 }
 
 TEST_F(UnderShortage, PointJoinsAndCounts) {
-  PointJob job = points_.plain(Cloud::kUniform, 40, 1500, 3);
+  PointJob job = points_.plain(Cloud::kUniform, 40, 4000, 3);
   job.rules.max_distance = 1.2;
   expect_join_to_cope(job.join(), job.probes());
   expect_values_to_cope(job.count());
@@ -241,7 +241,7 @@ TEST_F(UnderShortage, HammingJoins) {
 }
 
 TEST_F(UnderShortage, Clusterings) {
-  const PointJob points = points_.plain(Cloud::kUniform, 0, 1500);
+  const PointJob points = points_.plain(Cloud::kUniform, 0, 5000);
   ClueCase given{2, points.b, {0.2, 3, 0.2, 0.2}};
   expect_values_to_cope(given.job());
   given.rules.kernel = {KernelShape::kGaussian, 1, 0.1};
