@@ -35,24 +35,38 @@ class Side {
   }
 
   void gather_next() {
+    if (read_next([&](const SerializedGeometry& geometry) { piece_.add(geometry, sql_.pulse()); })) return;
+    piece_.add_null();
+    has_nulls_ = true;
+  }
+
+  // The elements that are neither NULL nor empty. Call it before gathering.
+  uint64_t count_curves() {
+    uint64_t count = 0;
+    while (!array_.is_at_end()) read_next([&](const SerializedGeometry& /*geometry*/) { ++count; });
+    array_.rewind();
+    return count;
+  }
+
+ private:
+  // False if it is NULL or empty, and so was not taken.
+  template <class Take>
+  bool read_next(Take take) {
     try {
       sql_.pulse().spend(32);
-      if (const std::optional<Datum> element = array_.next()) {
-        const Detoasted value(*element);
-        const SerializedGeometry geometry(value.bytes());
-        if (!geometry.is_empty()) {
-          srids_.check(geometry.srid());
-          return piece_.add(geometry, sql_.pulse());
-        }
-      }
-      piece_.add_null();
-      has_nulls_ = true;
+      const std::optional<Datum> element = array_.next();
+      if (!element) return false;
+      const Detoasted value(*element);
+      const SerializedGeometry geometry(value.bytes());
+      if (geometry.is_empty()) return false;
+      srids_.check(geometry.srid());
+      take(geometry);
+      return true;
     } catch (const BadValue& fault) {
       throw fault.about(concat("Element ", array_.position(), " of array ", array_.name()));
     }
   }
 
- private:
   ArrayReader array_;
   const uint64_t steps_;
   SqlCall& sql_;
@@ -88,6 +102,13 @@ class BatchCall {
   }
 
   Datum matrix() {
+    // Only just below the limit is it worth a pass over the arrays to know.
+    const uint64_t count = a_.array().size() * b_.array().size();
+    if (count > 0 && DistanceArray::matrix_fits(count, count) &&
+        !DistanceArray::matrix_fits(count, count - 1) &&
+        !DistanceArray::matrix_fits(count, a_.count_curves() * b_.count_curves())) {
+      DistanceArray::refuse(count);
+    }
     return fill(DistanceArray({a_.array().size(), b_.array().size()}), &BatchCall::all_against_all);
   }
 

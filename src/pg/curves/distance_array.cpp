@@ -14,17 +14,17 @@ extern "C" {
 }
 
 namespace vs::pg {
-namespace {
 
-void check_array_size(uint64_t bytes, uint64_t count) {
-  if (bytes > MaxAllocSize) {
-    throw Error(Cause::kLimit, "result is too large for an array",
-                concat("Its ", count, " distances do not fit in PostgreSQL's 1 GB."),
-                "Split the first array, and make several calls.");
-  }
+bool DistanceArray::matrix_fits(uint64_t count, uint64_t not_null) {
+  const uint64_t header = not_null < count ? ARR_OVERHEAD_WITHNULLS(2, count) : ARR_OVERHEAD_NONULLS(2);
+  return header + not_null * sizeof(double) <= MaxAllocSize;
 }
 
-}  // namespace
+void DistanceArray::refuse(uint64_t count) {
+  throw Error(Cause::kLimit, "result is too large for an array",
+              concat("Its ", count, " distances do not fit in PostgreSQL's 1 GB."),
+              "Split the first array, and make several calls.");
+}
 
 DistanceArray::DistanceArray(std::initializer_list<uint64_t> shape) {
   uint64_t count = 1;
@@ -36,7 +36,7 @@ DistanceArray::DistanceArray(std::initializer_list<uint64_t> shape) {
 
   const auto dimensions = static_cast<int>(shape.size());
   const uint64_t bytes = ARR_OVERHEAD_NONULLS(dimensions) + count * sizeof(double);
-  check_array_size(bytes, count);
+  if (bytes > MaxAllocSize) refuse(count);
   const uint64_t with_bitmap = ARR_OVERHEAD_WITHNULLS(dimensions, count) + count * sizeof(double);
   array_ =
       static_cast<ArrayType*>(call_server([&] { return palloc(std::min<Size>(with_bitmap, MaxAllocSize)); }));
@@ -65,7 +65,7 @@ void DistanceArray::turn_nan_into_null(Pulse& pulse) {
     bitmap[i / 8] |= 1U << i % 8;
     values_[kept++] = values_[i];
   }
-  check_array_size(header + kept * sizeof(double), count);
+  if (header + kept * sizeof(double) > MaxAllocSize) refuse(count);
 
   double* const moved = values_.data() + bitmap_bytes / sizeof(double);
   for (uint64_t i = kept; i-- > 0;) {

@@ -15,6 +15,10 @@ class DistanceArray {
   // Throws Cause::kLimit if no array can be that large.
   explicit DistanceArray(std::initializer_list<uint64_t> shape);
 
+  // A matrix with a NULL in it has a bitmap too, and so may be too large where a full one is not.
+  static bool matrix_fits(uint64_t count, uint64_t not_null);
+  [[noreturn]] static void refuse(uint64_t count);
+
   [[nodiscard]] std::span<double> values() const { return values_; }
 
   void turn_nan_into_null(Pulse& pulse);
