@@ -1,11 +1,6 @@
-// The server decompresses a value in one step, which takes seconds for the largest and cannot be cancelled.
-// So large ones are decompressed here, with checks for interrupts. This is server code throughout.
 #include "pg/detoasted.h"
 
-#include <algorithm>
-#include <cstdint>
-
-#include "core/buffer.h"
+#include "pg/decompress.h"
 
 extern "C" {
 #include <access/detoast.h>
@@ -14,106 +9,6 @@ extern "C" {
 
 namespace vs::pg {
 namespace {
-
-constexpr size_t kBetweenChecks = size_t{1} << 20;
-
-// Both of the server's formats are a series of literal bytes and repeats of earlier output.
-class Decompression {
- public:
-  Decompression(std::span<const uint8_t> input, std::span<char> output) : input_(input), output_(output) {}
-
-  // A byte of flags says which of the next eight items are repeats.
-  void read_pglz() {
-    while (!is_complete()) {
-      unsigned flags = next_byte();
-      for (int item = 0; item < 8 && !is_complete(); ++item, flags >>= 1) {
-        if ((flags & 1) == 0) {
-          output_[written_++] = static_cast<char>(next_byte());
-          continue;
-        }
-        const size_t first = next_byte();
-        const size_t distance = (first & 0xF0) << 4 | next_byte();
-        repeat(distance, 3 + (first & 0xF) + ((first & 0xF) == 0xF ? next_byte() : 0));
-      }
-      CHECK_FOR_INTERRUPTS();
-    }
-  }
-
-  // A token has the lengths of a run of literals and of the repeat after it. The last has no repeat.
-  void read_lz4() {
-    while (!is_complete()) {
-      const size_t token = next_byte();
-      copy_literals(lz4_length(token >> 4));
-      if (is_complete()) return;
-      const size_t low = next_byte();
-      const size_t distance = next_byte() << 8 | low;
-      repeat(distance, 4 + lz4_length(token & 0xF));
-    }
-  }
-
- private:
-  static void expect(bool is_sound) {
-    if (!is_sound) ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED), errmsg("compressed data is corrupt"));
-  }
-
-  [[nodiscard]] bool is_complete() const { return written_ == output_.size(); }
-
-  size_t next_byte() {
-    expect(read_ < input_.size());
-    return input_[read_++];
-  }
-
-  size_t lz4_length(size_t length) {
-    for (size_t more = length == 0xF ? 0xFF : 0; more == 0xFF; length += more) more = next_byte();
-    return length;
-  }
-
-  void copy_literals(size_t length) {
-    expect(length <= input_.size() - read_ && length <= output_.size() - written_);
-    for (const size_t end = read_ + length; read_ < end;) read_ += append(&input_[read_], end - read_);
-  }
-
-  // A repeat may overlap its source, which then grows with each copy.
-  void repeat(size_t distance, size_t length) {
-    expect(distance > 0 && distance <= written_ && length <= output_.size() - written_);
-    const size_t source = written_ - distance;
-    const size_t end = written_ + length;
-    for (size_t stretch = distance; written_ < end;) {
-      append(&output_[source], std::min(stretch, end - written_));
-      if (written_ - source <= kBetweenChecks) stretch = written_ - source;
-    }
-  }
-
-  // Returns how many of the bytes it took.
-  size_t append(const void* bytes, size_t count) {
-    CHECK_FOR_INTERRUPTS();
-    count = std::min(count, kBetweenChecks);
-    std::memcpy(&output_[written_], bytes, count);
-    written_ += count;
-    return count;
-  }
-
-  const std::span<const uint8_t> input_;
-  const std::span<char> output_;
-  size_t read_ = 0;
-  size_t written_ = 0;
-};
-
-varlena* decompress(varlena* value) {
-  const size_t size = VARDATA_COMPRESSED_GET_EXTSIZE(value);
-  auto* const result = static_cast<varlena*>(palloc(VARHDRSZ + size));
-  prefer_huge_pages(result, size);
-  SET_VARSIZE(result, VARHDRSZ + size);
-  Decompression decompression(
-      std::span(reinterpret_cast<const uint8_t*>(value), VARSIZE(value)).subspan(VARHDRSZ_COMPRESSED),
-      {VARDATA(result), size});
-  if (VARDATA_COMPRESSED_GET_COMPRESS_METHOD(value) == TOAST_PGLZ_COMPRESSION_ID) {
-    decompression.read_pglz();
-  } else {
-    decompression.read_lz4();
-  }
-  return result;
-}
 
 bool has_known_compression(varlena* value) {
   const ToastCompressionId method = toast_get_compression_id(value);
