@@ -1,7 +1,5 @@
 #include "service/session.h"
 
-#include <sys/eventfd.h>
-
 #include <algorithm>
 #include <new>
 #include <utility>
@@ -30,15 +28,6 @@ Error current_error() {
 }
 
 }  // namespace
-
-Event::Event() : descriptor_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
-  if (!descriptor_) throw service_failed(could_not("create an event"));
-}
-
-void Event::set() noexcept {
-  is_set_ = true;
-  eventfd_write(number(), 1);
-}
 
 Session::PinnedArena::PinnedArena(Descriptor file, GpuEngine& engine)
     : arena_(std::move(file)), engine_(engine) {

@@ -10,23 +10,10 @@
 #include "core/protocol/socket.h"
 #include "core/protocol/wire.h"
 #include "kernels/gpu_engine.h"
+#include "service/event.h"
 #include "service/memory_queue.h"
 
 namespace vs {
-
-// Something that happens once, and that any number of threads can wait for beside their sockets.
-class Event {
- public:
-  Event();
-
-  void set() noexcept;
-  [[nodiscard]] bool is_set() const { return is_set_; }
-  [[nodiscard]] int number() const { return descriptor_.number(); }
-
- private:
-  Descriptor descriptor_;
-  std::atomic<bool> is_set_ = false;
-};
 
 // What all of a service's sessions share.
 struct Service {
