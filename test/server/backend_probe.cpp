@@ -15,6 +15,9 @@ extern "C" {
 #include <nodes/memnodes.h>
 #include <utils/builtins.h>
 #include <utils/memutils.h>
+#if PG_VERSION_NUM >= 160000
+#include <varatt.h>
+#endif
 }
 
 namespace {
@@ -154,5 +157,19 @@ PROBE_FUNCTION(bytes_in_use) {
   count_context(TopMemoryContext, contexts);
   const struct mallinfo2 heap = mallinfo2();
   PG_RETURN_INT64(heap.uordblks + heap.hblkhd - contexts.freespace);
+}
+
+// Loses the least that each allocator gives.
+PROBE_FUNCTION(leak) {
+  static void* volatile lost = nullptr;
+  lost = PG_GETARG_BOOL(0) ? MemoryContextAlloc(TopMemoryContext, 1) : malloc(1);
+  PG_RETURN_INT32(lost != nullptr);
+}
+
+// Any bytes, marked as a compressed value.
+PROBE_FUNCTION(as_compressed) {
+  bytea* const value = PG_GETARG_BYTEA_P_COPY(0);
+  SET_VARSIZE_COMPRESSED(value, VARSIZE(value));
+  PG_RETURN_POINTER(value);
 }
 }

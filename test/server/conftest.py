@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import pytest
 
 from probe import install_probe
-from psql import Connection, wait_for
+from psql import Connection
+from service_state import server_setting
 
 # The id of each test that uses the service says what is behind it.
 GPU = "real_card" if os.environ.get("VS_REAL_GPU") == "1" else "stand_in"
@@ -26,26 +27,9 @@ def fresh_database(name: str) -> Iterator[str]:
             admin.run(f"DROP DATABASE {name} WITH (FORCE)")
 
 
-@contextmanager
-def stand_in(sql: Connection, value: str) -> Iterator[None]:
-    """Puts the CPU engine behind the service ("on") or the card ("off") for the time being."""
-    name = "vibespatial.gpu_stand_in"
-
-    def alter(change: str, expected: str) -> None:
-        admin.run(f"ALTER SYSTEM {change}; SELECT pg_reload_conf()")
-        wait_for(lambda: admin.run(f"SHOW {name}") == expected, "the reload")
-
-    with Connection() as admin:
-        before = admin.run(f"LOAD 'vibespatial'; SHOW {name}")
-        was_altered = (
-            admin.run(f"SELECT sourcefile LIKE '%.auto.conf' FROM pg_settings WHERE name = '{name}'") == "t"
-        )
-        alter(f"SET {name} = {value}", value)
-        try:
-            wait_for(lambda: sql.run(f"SHOW {name}") == value, "the reload")
-            yield
-        finally:
-            alter(f"SET {name} = {before}" if was_altered else f"RESET {name}", before)
+def behind_service(sql: Connection, what: str) -> AbstractContextManager[None]:
+    """Puts the CPU engine behind the service if `what` is "stand_in", and otherwise the card."""
+    return server_setting(sql, "gpu_stand_in", "on" if what == "stand_in" else "off")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -91,7 +75,7 @@ def observer(database: str) -> Iterator[Connection]:
 @pytest.fixture(params=[GPU])
 def gpu(request: pytest.FixtureRequest, sql: Connection) -> Iterator[None]:
     """Makes engine = gpu work."""
-    with stand_in(sql, "on" if request.param == "stand_in" else "off"):
+    with behind_service(sql, request.param):
         yield
 
 
@@ -99,7 +83,7 @@ def gpu(request: pytest.FixtureRequest, sql: Connection) -> Iterator[None]:
 def engine(request: pytest.FixtureRequest, sql: Connection) -> Iterator[str]:
     """Forces each engine in turn on `sql`."""
     name = "cpu" if request.param == "cpu" else "gpu"
-    with stand_in(sql, "on" if request.param == "stand_in" else "off"):
+    with behind_service(sql, request.param):
         sql.run(f"SET vibespatial.engine = {name}")
         yield name
 
@@ -118,14 +102,14 @@ def probed(request: pytest.FixtureRequest, database: str) -> Iterator[Connection
     """One probed connection for a whole module, on each engine in turn."""
     with (
         probed_connection(database, "cpu" if request.param == "cpu" else "gpu") as sql,
-        stand_in(sql, "on" if request.param == "stand_in" else "off"),
+        behind_service(sql, request.param),
     ):
         yield sql
 
 
 @pytest.fixture
 def no_card(sql: Connection) -> Iterator[None]:
-    with stand_in(sql, "off"):
+    with behind_service(sql, "real_card"):
         if sql.run("SELECT bool_or(usable) FROM VS_Devices()") == "t":
             pytest.skip("this machine has a usable card")
         yield

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from psql import Connection, SqlError
-from stopping import QUERY_CANCELED
+from sqlstates import QUERY_CANCELED
 
 FUNCTIONS = {
     "watch_checks()": "void",
@@ -17,6 +17,8 @@ FUNCTIONS = {
     "stop_watching()": "text",
     "cap_memory(bytes bigint)": "void",
     "bytes_in_use()": "bigint",
+    "leak(by_palloc bool)": "int",
+    "as_compressed(stored bytea)": "bigint[]",
 }
 
 

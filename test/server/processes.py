@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-_PARENT, _USER_TICKS, _SYSTEM_TICKS, _THREADS = 1, 11, 12, 17
+_STATE, _PARENT, _USER_TICKS, _SYSTEM_TICKS, _THREADS = 0, 1, 11, 12, 17
+
+
+def _fields(pid: int) -> list[str]:
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
 
 
 def _status(pid: int, field: int) -> int:
-    return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[field])
+    return int(_fields(pid)[field])
 
 
 def exists(pid: int) -> bool:
@@ -20,7 +26,7 @@ def exists(pid: int) -> bool:
 def is_running(pid: int) -> bool:
     """An orphan that has ended may stay a zombie."""
     with suppress(OSError):
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+        return _fields(pid)[_STATE] != "Z"
     return False
 
 
@@ -36,13 +42,17 @@ def parent(pid: int) -> int:
     return _status(pid, _PARENT)
 
 
-def children(pid: int) -> list[int]:
+def _processes(is_wanted: Callable[[int], bool]) -> list[int]:
     found = []
     for entry in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):  # A process may end while it is looked at.
-            if parent(int(entry.name)) == pid:
+            if is_wanted(int(entry.name)):
                 found.append(int(entry.name))
     return found
+
+
+def children(pid: int) -> list[int]:
+    return _processes(lambda other: parent(other) == pid)
 
 
 def descriptors(pid: int) -> list[str]:
@@ -55,7 +65,7 @@ def descriptors(pid: int) -> list[str]:
 
 
 def memory_bytes(pid: int, field: str) -> int:
-    """One of the Vm lines of its status."""
+    """One of the sizes in its status."""
     return int(Path(f"/proc/{pid}/status").read_text().partition(f"{field}:")[2].split()[0]) * 1024
 
 
@@ -75,13 +85,15 @@ def worker_pids() -> list[int]:
 def service_pids() -> list[int]:
     """The service executables among the grandchildren of this server's postmaster."""
     postmaster = postmaster_pid()
-    found = []
-    for entry in Path("/proc").glob("[0-9]*"):
-        pid = int(entry.name)
-        with suppress(OSError):
-            if (
-                parent(parent(pid)) == postmaster
-                and b"vibespatial-service" in (entry / "cmdline").read_bytes()
-            ):
-                found.append(pid)
-    return found
+    return _processes(
+        lambda pid: (
+            parent(parent(pid)) == postmaster
+            and b"vibespatial-service" in Path(f"/proc/{pid}/cmdline").read_bytes()
+        )
+    )
+
+
+def server_identity() -> dict[str, Any]:
+    """What makes a subprocess run as the server's user."""
+    owner = Path(os.environ["PGDATA"]).stat()
+    return {"user": owner.st_uid, "group": owner.st_gid} if os.geteuid() == 0 else {}

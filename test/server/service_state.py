@@ -9,19 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import pytest
-
 from processes import service_pids
 from psql import Connection, wait_for
 
-NO_GPU = "55000"
-GPU_FAILED = "58000"
-OUT_OF_MEMORY = "53200"
-
 SMALL_BATCH = "SELECT VS_FrechetPairwise('{POINT(0 0)}', '{POINT(3 4)}')"
-
-IS_LONG = os.environ.get("VS_LONG") == "1"
-long_only = pytest.mark.skipif(not IS_LONG, reason="takes long: test/faults/run has it")
 
 
 def start_service(sql: Connection) -> int:
@@ -52,14 +43,22 @@ def stopped(pid: int) -> Iterator[None]:
 
 
 @contextmanager
-def gpu_memory(admin: Connection, size: str) -> Iterator[None]:
-    def alter(value: str) -> None:
-        admin.run(f"ALTER SYSTEM SET vibespatial.gpu_memory = '{value}'; SELECT pg_reload_conf()")
-        wait_for(lambda: admin.run("SHOW vibespatial.gpu_memory") == value, "the reload")
+def server_setting(sql: Connection, setting: str, value: str) -> Iterator[None]:
+    """Alters one of the extension's settings for the time being, and waits for `sql` to see it."""
+    name = f"vibespatial.{setting}"
 
-    before = admin.run("LOAD 'vibespatial'; SHOW vibespatial.gpu_memory")
-    alter(size)
-    try:
-        yield
-    finally:
-        alter(before)
+    def alter(change: str, expected: str) -> None:
+        admin.run(f"ALTER SYSTEM {change}; SELECT pg_reload_conf()")
+        wait_for(lambda: admin.run(f"SHOW {name}") == expected, "the reload")
+
+    with Connection() as admin:
+        before = admin.run(f"LOAD 'vibespatial'; SHOW {name}")
+        was_altered = (
+            admin.run(f"SELECT sourcefile LIKE '%.auto.conf' FROM pg_settings WHERE name = '{name}'") == "t"
+        )
+        alter(f"SET {name} = '{value}'", value)
+        try:
+            wait_for(lambda: sql.run(f"LOAD 'vibespatial'; SHOW {name}") == value, "the reload")
+            yield
+        finally:
+            alter(f"SET {name} = '{before}'" if was_altered else f"RESET {name}", before)

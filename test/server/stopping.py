@@ -7,9 +7,7 @@ import time
 import pytest
 
 from psql import Connection, SqlError, wait_until_running
-
-QUERY_CANCELED = "57014"
-ADMIN_SHUTDOWN = "57P01"
+from sqlstates import QUERY_CANCELED
 
 # Loose enough for a loaded machine, and far below what the whole call would take.
 SECONDS_TO_STOP = 5

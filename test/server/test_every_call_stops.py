@@ -9,10 +9,10 @@ import pytest
 
 from calls import CALLS, LONG_CALLS, Call, use_tables
 from conftest import GPU
+from long_version import IS_LONG
 from probe import Timing, time_from_cancel, time_whole
 from processes import thread_count
 from psql import Connection
-from service_state import IS_LONG
 
 SIZE = int(os.environ.get("VS_SIZE", 1_000_000 if IS_LONG else 20_000))
 

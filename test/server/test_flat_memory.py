@@ -9,8 +9,11 @@ from statistics import median
 import pytest
 
 from calls import CALLS, Call, use_tables
+from conftest import probed_connection
+from long_version import IS_LONG, long_only
+from processes import memory_bytes
 from psql import Connection
-from service_state import IS_LONG
+from service_state import SMALL_BATCH, start_service
 
 SIZE = 48
 TRIES = 4
@@ -84,3 +87,42 @@ def test_memory_stays_flat(probed: Connection, call: Call) -> None:
     grown.append(settled(lambda: in_one_transaction(probed, call, fails=call.reads_bad_row)))
     print(f"\n{call.name:32} bytes grown over {REPEATS} calls: {grown}", end=" ")
     assert max(grown) < MOST_BYTES
+
+
+@pytest.mark.parametrize("by_palloc", [False, True], ids=["malloc", "palloc"])
+def test_the_smallest_leak_would_show(database: str, *, by_palloc: bool) -> None:
+    call = Call("leak", f"SELECT leak({by_palloc}) * one")
+    with probed_connection(database) as sql:
+        sql.run(REPEAT)
+        assert settled(lambda: in_one_query(sql, call)) >= MOST_BYTES
+        assert settled(lambda: in_one_transaction(sql, call, fails=False)) >= MOST_BYTES
+
+
+# One of each kind of job, and a join that fails with its run open.
+JOBS = {
+    "curves": SMALL_BATCH,
+    "join": "SELECT count(*) FROM VS_HammingJoin(ARRAY[1::bigint], ARRAY[2::bigint])",
+    "count": "SELECT VS_NeighborCount(ARRAY[x::float8], 1) OVER () FROM generate_series(1, 2) x",
+    "CLUE": "SELECT VS_ClusterCLUE(ARRAY[x::float8], 1, 1) OVER () FROM generate_series(1, 2) x",
+    "failing": "SELECT VS_HammingJoin(ARRAY[NULL::int], ARRAY[1::bigint], ARRAY[1], ARRAY[2::bigint])",
+}
+
+
+@long_only
+@pytest.mark.usefixtures("gpu")
+@pytest.mark.parametrize("job", JOBS)
+def test_100000_calls_grow_neither_the_backend_nor_the_service(database: str, job: str) -> None:
+    """By the pages that they hold, which also shows a list that doubles now and then."""
+    calls = 100_000
+    with probed_connection(database) as sql:
+        processes = sql.pid, start_service(sql)
+        sql.run(REPEAT)
+        held = []
+        for repeats in (2000, calls):
+            numbers = sql.run(f"SELECT pg_temp.repeat_call($call${JOBS[job]}$call$, 0, {repeats})")
+            assert int(numbers.split()[0]) == repeats * (job == "failing")
+            held.append([memory_bytes(pid, "RssAnon") for pid in processes])
+        assert sql.last_engine() == "gpu"
+    grown = [after - before for before, after in zip(*held, strict=True)]
+    print(f"\n{job:32} bytes grown over {calls} calls, backend and service: {grown}", end=" ")
+    assert max(grown) < 8 * calls

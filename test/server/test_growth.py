@@ -6,9 +6,9 @@ import pytest
 
 from calls import LONG_CALLS, Call, use_tables
 from conftest import probed_connection
+from long_version import long_only
 from probe import time_whole
 from processes import memory_bytes
-from service_state import long_only
 
 USUAL_SIZE = 100_000
 

@@ -7,12 +7,10 @@ from collections.abc import Iterator
 import pytest
 
 from conftest import probed_connection
-from probe import time_whole
+from long_version import IS_LONG
 from processes import cpu_seconds, memory_bytes
 from psql import Connection, SqlError
-from service_state import IS_LONG, OUT_OF_MEMORY, long_only
-
-PROGRAM_LIMIT_EXCEEDED = "54000"
+from sqlstates import OUT_OF_MEMORY, PROGRAM_LIMIT_EXCEEDED
 
 # Doing any of the refused work would take several times more of one or the other.
 BYTES_TO_REFUSE = 96 << 20
@@ -99,7 +97,13 @@ BEYOND = {
     "array": (
         PROGRAM_LIMIT_EXCEEDED,
         [
-            f"VS_{measure}Matrix(spots::{type_}[], spots::{type_}[])"
+            f"VS_{measure}Matrix(({a})::{type_}[], ({b})::{type_}[])"
+            # The last two are too large only with the bitmap of their NULLs.
+            for a, b in (
+                ("spots", "spots"),
+                ("spots[:11550] || '{NULL}'", "spots[:11550]"),
+                ("spots[:11550]", "spots[:11550] || 'POINT EMPTY'::geometry"),
+            )
             for measure in ("Hausdorff", "Frechet")
             for type_ in ("geometry", "geography")
         ],
@@ -170,73 +174,12 @@ def test_a_call_within_work_mem_survives_a_system_without_memory(capped: Connect
         assert refusal(capped, f"SELECT {call} FROM inputs").sqlstate == OUT_OF_MEMORY, call
 
 
+def test_a_matrix_that_fits_by_its_nulls_is_not_beyond_the_limit(capped: Connection) -> None:
+    """NULLs take no room, so this gets as far as asking for the gigabyte that the cap denies."""
+    call = "VS_FrechetMatrix(spots[:11000] || array_fill(NULL::geometry, '{550}'), spots[:11550])"
+    assert refusal(capped, f"SELECT {call} FROM inputs").sqlstate == OUT_OF_MEMORY
+
+
 def test_at_a_limit_a_call_runs(capped: Connection) -> None:
     for call in (*curve_calls("deepest"), *vector_calls("array_fill(0::float8, '{8}')"), *bits(65536)):
         assert capped.run(f"SELECT count(v) FROM (SELECT {call} AS v FROM inputs) rows") == "1", call
-
-
-@long_only
-@pytest.mark.usefixtures("_inputs")
-def test_the_most_samples_can_be_cancelled_throughout(database: str) -> None:
-    with probed_connection(database) as sql:
-        sql.run("SET vibespatial.work_mem = '8GB'")
-        for measure in ("Hausdorff", "Frechet"):
-            call = f"SELECT VS_{measure}Distance(line, spot, 1 / 99999999.0) FROM limits.inputs"
-            timing = time_whole(sql, call)
-            print(f"\n{measure} on 100 million samples: {timing}", end=" ")
-            assert sql.output.splitlines()[0] == "1"
-            assert timing.cpu_gap < 200
-
-
-def numbered(rows: int, columns: str) -> str:
-    return f"$$SELECT -i, {columns} FROM (SELECT generate_series(1, {rows}) AS i) numbers$$"
-
-
-SPOT = "ARRAY[hashint4(i)::float8]"
-LONG_GROUP = "repeat(repeat('x', 1000), 300) || hashint4(i)"
-
-
-@long_only
-@pytest.mark.parametrize(
-    "rows",
-    [
-        f"(SELECT VS_ClusterCLUE({SPOT}, 300, 2) OVER () AS cluster"
-        " FROM (SELECT generate_series(1, 10000000) AS i) numbers) rows WHERE cluster >= 0",
-        f"VS_DistanceJoinQuery({numbered(1, SPOT)}, {numbered(15_000_000, SPOT)}, k => 7000000)",
-        f"VS_HammingJoinQuery({numbered(9, 'i::bigint, i')}, {numbered(15_000_000, 'i::bigint, i')},"
-        " cross_check => true)",
-        f"VS_DistanceJoinQuery({numbered(2000, f'{SPOT}, {LONG_GROUP}')},"
-        f" {numbered(2000, f'{SPOT}, {LONG_GROUP}')}, k => 1)",
-    ],
-    ids=["partition", "large_k", "many_groups", "long_keys"],
-)
-def test_input_that_fills_work_mem_can_be_cancelled_throughout(database: str, rows: str) -> None:
-    with probed_connection(database) as sql:
-        timing = time_whole(sql, f"SELECT count(*) FROM {rows}")
-        print(f"\n{timing}", sql.run("SELECT peak_bytes FROM vs_last_call"), "bytes", end=" ")
-        assert timing.cpu_gap < 200
-
-
-@pytest.mark.parametrize("method", ["pglz", "lz4"])
-def test_a_large_compressed_value_is_read_right_and_can_be_cancelled(database: str, method: str) -> None:
-    """Its ids have repeats of every kind: far, overlapping, and longer than the work between two checks."""
-    copies = 20_000 if IS_LONG else 2_000
-    with probed_connection(database) as sql:
-        sql.run(f"""
-            CREATE TEMP TABLE packed (ids text[] COMPRESSION {method});
-            CREATE TEMP VIEW ids AS
-            SELECT i, CASE WHEN i < 4 THEN repeat(left('abcdefg', 2 * i + 1), 1 << 19)
-                           ELSE repeat(md5(i::text) || repeat('x', i % 300), 3 + i % 400) END AS id
-            FROM generate_series(0, {copies}) i;
-            INSERT INTO packed SELECT array_agg(id ORDER BY i) FROM ids""")
-        assert sql.run("SELECT pg_column_compression(ids) FROM packed") == method
-        hashes = f"array_fill({{}}::bigint, ARRAY[{copies + 1}])"
-        join = f"packed, VS_HammingJoin(ids, {hashes}, ARRAY[1], ARRAY[0::bigint])"
-        digest = "SELECT count(*), sum(hashtextextended({}, 0)) FROM {}"
-        assert sql.run(digest.format("a_id", join.format(0))) == sql.run(digest.format("id", "ids"))
-
-        # With no values to match, decompressing is all that there is to do.
-        timings = [time_whole(sql, digest.format("a_id", join.format("NULL"))) for _ in range(3)]
-        best = min(timings, key=lambda timing: timing.cpu_gap)
-        print(f"\n{method}: {best}", end=" ")
-        assert best.cpu_gap < min(best.cpu / 2, 200)

@@ -8,13 +8,15 @@ import pytest
 
 from processes import exists, thread_count
 from psql import Connection, wait_for
-from stopping import ADMIN_SHUTDOWN, QUERY_CANCELED, assert_cancel_stops, assert_stops
+from service_state import SMALL_BATCH
+from sqlstates import ADMIN_SHUTDOWN, QUERY_CANCELED
+from stopping import assert_cancel_stops, assert_stops
 
 each_measure = pytest.mark.parametrize("measure", ["Hausdorff", "Frechet"])
 
 
 def assert_goes_on(sql: Connection, engine: str) -> None:
-    assert sql.run("SELECT VS_FrechetPairwise('{POINT(0 0)}', '{POINT(3 4)}')") == "{5}"
+    assert sql.run(SMALL_BATCH) == "{5}"
     assert sql.last_engine() == engine
 
 

@@ -9,9 +9,7 @@ import pytest
 
 from calls import CALLS, use_tables
 from psql import Connection, SqlError
-
-INSUFFICIENT_PRIVILEGE = "42501"
-READ_ONLY = "25006"
+from sqlstates import INSUFFICIENT_PRIVILEGE, READ_ONLY
 
 # The visitor may see the posts from 1 to 100, which are evenly spread. The hidden ones crowd around 1000.
 TABLES = """

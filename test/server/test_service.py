@@ -10,20 +10,18 @@ from contextlib import ExitStack
 import pytest
 
 from conftest import GPU
+from long_version import long_only
 from processes import cpu_seconds, service_pids
 from psql import Connection, SqlError, wait_for
 from service_state import (
-    GPU_FAILED,
-    NO_GPU,
-    OUT_OF_MEMORY,
     SMALL_BATCH,
     arenas,
-    gpu_memory,
-    long_only,
+    server_setting,
     start_service,
     stopped,
     waiting_for_service,
 )
+from sqlstates import GPU_FAILED, NO_GPU, OUT_OF_MEMORY
 
 
 @pytest.fixture
@@ -146,7 +144,9 @@ def test_auto_gives_a_stopped_service_up_and_then_leaves_it_alone(
     sql: Connection, observer: Connection, tangled_matrix: str
 ) -> None:
     def waits_for_service() -> bool:
-        sql.start(f"SET vibespatial.engine = auto; {tangled_matrix}")
+        # On its own, so that the query before is not taken for this one.
+        sql.run("SET vibespatial.engine = auto")
+        sql.start(tangled_matrix)
         is_idle = f"SELECT state = 'idle' AND query ~ 'tangles' FROM pg_stat_activity WHERE pid = {sql.pid}"
         waited = False
         while observer.run(is_idle) != "t":
@@ -225,7 +225,7 @@ def test_jobs_that_do_not_fit_together_take_turns(
         return {int(pid) for pid in blocked.split()}
 
     expected = sql.run(f"SET vibespatial.engine = cpu; {WIDE_JOIN}")
-    with gpu_memory(observer, CARD_SHARE), ExitStack() as stack:
+    with server_setting(observer, "gpu_memory", CARD_SHARE), ExitStack() as stack:
         clients = [stack.enter_context(Connection(database)) for _ in range(6)]
         start_service(clients[0])
         sql.run("SELECT pg_advisory_lock(1)")
@@ -264,7 +264,7 @@ def test_auto_resumes_a_join_at_the_row_where_the_service_died(sql: Connection) 
 
 @pytest.mark.usefixtures("gpu", "hashes")
 def test_a_job_too_large_for_the_card_fails_alone(sql: Connection, observer: Connection) -> None:
-    with gpu_memory(observer, "512kB"):
+    with server_setting(observer, "gpu_memory", "512kB"):
         service = start_service(sql)
         with pytest.raises(SqlError, match=f"{OUT_OF_MEMORY}: vibespatial.gpu_memory is too small"):
             sql.run(WIDE_JOIN)

@@ -16,23 +16,20 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 
 import pytest
 
-from processes import children, descriptors, memory_bytes, parent, thread_count, worker_pids
+from long_version import IS_LONG
+from processes import children, descriptors, memory_bytes, parent, server_identity, thread_count, worker_pids
 from psql import Connection, SqlError, wait_for
 from service_state import (
-    GPU_FAILED,
-    IS_LONG,
-    NO_GPU,
-    OUT_OF_MEMORY,
     arenas,
-    gpu_memory,
+    server_setting,
     start_service,
     stopped,
     waiting_for_service,
 )
+from sqlstates import GPU_FAILED, NO_GPU, OUT_OF_MEMORY
 
 CLIENTS = 32
 INPUTS = 8 if IS_LONG else 2
@@ -170,11 +167,11 @@ class Faults:
             os.kill(service, signal.SIGKILL)
 
     def crowd_the_card(self) -> None:
-        with gpu_memory(self._admin, "2MB"):
+        with server_setting(self._admin, "gpu_memory", "2MB"):
             self._await_more("gpu: right on gpu")
 
     def exhaust_the_card(self) -> None:
-        with gpu_memory(self._admin, "128kB"):
+        with server_setting(self._admin, "gpu_memory", "128kB"):
             self._await_more(f"gpu: error {OUT_OF_MEMORY}")
 
     def exhaust_the_host(self) -> None:
@@ -219,11 +216,9 @@ class Faults:
 
 def limit_address_space(pid: int, size: int) -> None:
     """As the server's user, since root in a container may lack the right. The process may die of it."""
-    owner = Path(os.environ["PGDATA"]).stat()
-    identity = {"user": owner.st_uid, "group": owner.st_gid} if os.geteuid() == 0 else {}
     script = f"""import contextlib, resource
 with contextlib.suppress(ProcessLookupError): resource.prlimit({pid}, resource.RLIMIT_AS, ({size}, -1))"""
-    subprocess.run([sys.executable, "-c", script], check=True, cwd="/", **identity)
+    subprocess.run([sys.executable, "-c", script], check=True, cwd="/", **server_identity())
 
 
 def sockets_and_arenas(pid: int) -> int:

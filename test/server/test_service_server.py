@@ -10,7 +10,6 @@ import re
 import shutil
 import signal
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -18,20 +17,18 @@ from pathlib import Path
 import pytest
 
 from conftest import GPU
-from processes import is_running, parent, service_pids, worker_pids
+from long_version import long_only
+from other_server import other_server
+from processes import is_running, parent, server_identity, service_pids, worker_pids
 from psql import Connection, SqlError, wait_for
-from service_state import GPU_FAILED, NO_GPU, SMALL_BATCH, long_only, start_service, stopped
+from service_state import SMALL_BATCH, start_service, stopped
+from sqlstates import GPU_FAILED, NO_GPU
 
 # Long enough for `auto` to ask for the service.
 LONG_JOB = """
     SET vibespatial.engine = auto; SET vibespatial.max_threads = 1;
     SELECT VS_FrechetPairwise(ARRAY[line], ARRAY[ST_Translate(line, 0, 3)], partial => 'any') = '{3}'
     FROM (SELECT ST_MakeLine(ST_Point(x % 2, 0)) FROM generate_series(1, 20000) x) zigzag (line)"""
-
-
-def as_server_owner(*command: str | Path) -> None:
-    prefix = ["runuser", "-u", "postgres", "--"] if os.geteuid() == 0 else []
-    subprocess.run([*prefix, *command], check=True, cwd="/", stdout=subprocess.DEVNULL)
 
 
 class Server:
@@ -41,10 +38,9 @@ class Server:
         self.executable = home / "vibespatial-service"
 
     def start(self, *settings: str) -> None:
-        if os.geteuid() == 0:
-            subprocess.run(["chown", "-R", "postgres:", self.home], check=True)
+        for file in self.home.glob("vibespatial*"):
+            file.chmod(0o755)  # The server may be another user's.
         settings += (
-            f"unix_socket_directories={self.home}",
             f"dynamic_library_path={self.home}:\\$libdir",
             f"vibespatial.gpu_stand_in={GPU == 'stand_in'}",
         )
@@ -57,7 +53,8 @@ class Server:
         return (self.home / "log").read_text()
 
     def _control(self, *arguments: str) -> None:
-        as_server_owner(shutil.which("pg_ctl") or "pg_ctl", f"--pgdata={self.data}", *arguments)
+        command = ["pg_ctl", f"--pgdata={self.data}", *arguments]
+        subprocess.run(command, check=True, cwd="/", stdout=subprocess.DEVNULL, **server_identity())
 
 
 @pytest.fixture(scope="module")
@@ -70,21 +67,12 @@ def installed() -> Path:
 
 @pytest.fixture(scope="module")
 def stopped_server(installed: Path) -> Iterator[Server]:
-    with tempfile.TemporaryDirectory(prefix="vibespatial.") as home:
+    with other_server() as home:
         server = Server(Path(home))
-        if os.geteuid() == 0:
-            shutil.chown(home, "postgres")
-        as_server_owner(
-            shutil.which("initdb") or "initdb", "-U", "postgres", "-A", "trust", "-N", server.data
-        )
-        shutil.copy(Path(os.environ["PGDATA"], "postgresql.conf"), server.data)
+        with Connection(f"host={home}") as sql:
+            sql.run("CREATE EXTENSION vibespatial CASCADE")
+        server.stop()
         shutil.copy(installed / "vibespatial.so", home)
-        server.start()
-        try:
-            with Connection(f"host={home}") as sql:
-                sql.run("CREATE EXTENSION vibespatial CASCADE")
-        finally:
-            server.stop()
         yield server
 
 
@@ -95,7 +83,7 @@ def server(stopped_server: Server, installed: Path, monkeypatch: pytest.MonkeyPa
     monkeypatch.setenv("PGDATA", str(stopped_server.data))
     stopped_server.executable.unlink(missing_ok=True)
     shutil.copy(installed / "vibespatial-service", stopped_server.executable)
-    (stopped_server.home / "log").write_text("")
+    (stopped_server.home / "log").unlink(missing_ok=True)
     yield stopped_server
     if (stopped_server.data / "postmaster.pid").exists():
         stopped_server.stop()
@@ -183,7 +171,6 @@ def test_missing_executable_costs_no_worker_and_no_log_line(server: Server) -> N
 def test_executable_that_dies_as_it_starts_is_tried_again_later(server: Server) -> None:
     aside = server.executable.rename(server.home / "aside")
     server.executable.write_text("#!/bin/sh\necho the last words >&2\nexit 3\n")
-    server.executable.chmod(0o755)
     server.start()
     with Connection() as sql:
         assert_refused(sql, "exited with code 3 as it started")

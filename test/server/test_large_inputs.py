@@ -1,0 +1,119 @@
+"""The largest inputs below the limits are read right, and can be cancelled throughout."""
+
+from __future__ import annotations
+
+import struct
+
+import pytest
+
+from conftest import probed_connection
+from long_version import IS_LONG, long_only
+from probe import time_whole
+from psql import SqlError
+from sqlstates import DATA_CORRUPTED
+
+
+@long_only
+def test_the_most_samples_can_be_cancelled_throughout(database: str) -> None:
+    with probed_connection(database) as sql:
+        sql.run("SET vibespatial.work_mem = '8GB'")
+        for measure in ("Hausdorff", "Frechet"):
+            call = f"SELECT VS_{measure}Distance('LINESTRING(0 0, 1 0)', ST_Point(0, 0), 1 / 99999999.0)"
+            timing = time_whole(sql, call)
+            print(f"\n{measure} on 100 million samples: {timing}", end=" ")
+            assert sql.output.splitlines()[0] == "1"
+            assert timing.cpu_gap < 200
+
+
+def numbered(rows: int, columns: str) -> str:
+    return f"$$SELECT -i, {columns} FROM (SELECT generate_series(1, {rows}) AS i) numbers$$"
+
+
+SPOT = "ARRAY[hashint4(i)::float8]"
+LONG_GROUP = "repeat(repeat('x', 1000), 300) || hashint4(i)"
+
+
+@long_only
+@pytest.mark.parametrize(
+    "rows",
+    [
+        f"(SELECT VS_ClusterCLUE({SPOT}, 300, 2) OVER () AS cluster"
+        " FROM (SELECT generate_series(1, 10000000) AS i) numbers) rows WHERE cluster >= 0",
+        f"VS_DistanceJoinQuery({numbered(1, SPOT)}, {numbered(15_000_000, SPOT)}, k => 7000000)",
+        f"VS_HammingJoinQuery({numbered(9, 'i::bigint, i')}, {numbered(15_000_000, 'i::bigint, i')},"
+        " cross_check => true)",
+        f"VS_DistanceJoinQuery({numbered(2000, f'{SPOT}, {LONG_GROUP}')},"
+        f" {numbered(2000, f'{SPOT}, {LONG_GROUP}')}, k => 1)",
+    ],
+    ids=["partition", "large_k", "many_groups", "long_keys"],
+)
+def test_input_that_fills_work_mem_can_be_cancelled_throughout(database: str, rows: str) -> None:
+    with probed_connection(database) as sql:
+        timing = time_whole(sql, f"SELECT count(*) FROM {rows}")
+        print(f"\n{timing}", sql.run("SELECT peak_bytes FROM vs_last_call"), "bytes", end=" ")
+        assert timing.cpu_gap < 200
+
+
+@pytest.mark.parametrize("method", ["pglz", "lz4"])
+def test_a_large_compressed_value_is_read_right_and_can_be_cancelled(database: str, method: str) -> None:
+    """Its ids have repeats of every kind: far, overlapping, and longer than the work between two checks."""
+    copies = 20_000 if IS_LONG else 2_000
+    with probed_connection(database) as sql:
+        sql.run(f"""
+            CREATE TEMP TABLE packed (ids text[] COMPRESSION {method});
+            CREATE TEMP VIEW ids AS
+            SELECT i, CASE WHEN i < 4 THEN repeat(left('abcdefg', 2 * i + 1), 1 << 19)
+                           ELSE repeat(md5(i::text) || repeat('x', i % 300), 3 + i % 400) END AS id
+            FROM generate_series(0, {copies}) i;
+            INSERT INTO packed SELECT array_agg(id ORDER BY i) FROM ids""")
+        assert sql.run("SELECT pg_column_compression(ids) FROM packed") == method
+        hashes = f"array_fill({{}}::bigint, ARRAY[{copies + 1}])"
+        join = f"packed, VS_HammingJoin(ids, {hashes}, ARRAY[1], ARRAY[0::bigint])"
+        digest = "SELECT count(*), sum(hashtextextended({}, 0)) FROM {}"
+        assert sql.run(digest.format("a_id", join.format(0))) == sql.run(digest.format("id", "ids"))
+
+        # With no values to match, decompressing is all that there is to do.
+        timings = [time_whole(sql, digest.format("a_id", join.format("NULL"))) for _ in range(3)]
+        best = min(timings, key=lambda timing: timing.cpu_gap)
+        print(f"\n{method}: {best}", end=" ")
+        assert best.cpu_gap < min(best.cpu / 2, 200)
+
+
+def packed_zeros(method: int) -> tuple[bytes, bytes, int]:
+    """An empty array with zeros behind it: its first literals, the rest of its stream, and its size."""
+    empty = struct.pack("=iiii", 0, 0, 20, 0)  # no dimensions, no NULLs, of bigint
+    if method == 0:
+        return b"\0" + empty[:8] + b"\0" + empty[8:], (b"\xff" + b"\x0f\x01\xff" * 8) * 4000, 16 + 273 * 32000
+    return b"\xff\x01" + empty, b"\x01\0" + b"\xff" * 34000 + b"\0\xf0\0" + bytes(15), 50 + 255 * 34000
+
+
+@pytest.mark.parametrize("method", [0, 1], ids=["pglz", "lz4"])
+def test_a_large_compressed_value_that_is_corrupt_is_refused_as_the_server_would(
+    database: str, method: int
+) -> None:
+    start, rest, size = packed_zeros(method)
+    first = 2 if method == 0 else 0  # the place in `rest` of the first repeat's distance
+    faults = {
+        "cut short": (start + rest[:-1], size),
+        "with bytes left over": (start + rest + bytes(1), size),
+        "shorter than it says": (start + rest, size + 1),
+        "repeats from before its start": (start + rest[:first] + b"\x11" + rest[first + 1 :], size),
+        "longer than it says": (start + rest, size - 300),
+    }
+
+    def calls(stream: bytes, size: int) -> list[str]:
+        value = f"as_compressed('\\x{(struct.pack('=I', size | method << 30) + stream).hex()}')"
+        return [
+            f"SELECT cardinality({value} || '{{}}')",
+            f"SELECT count(*) FROM VS_HammingJoin({value}, ARRAY[1::bigint])",
+        ]
+
+    with probed_connection(database) as sql:
+        assert [sql.run(call) for call in calls(start + rest, size)] == ["0", "0"]
+        for name, fault in faults.items():
+            theirs, ours = calls(*fault)
+            # liblz4 hands back a short value, which the server takes as it is.
+            for call in [ours] if (method, name) == (1, "shorter than it says") else [theirs, ours]:
+                with pytest.raises(SqlError) as refused:
+                    sql.run(call)
+                assert refused.value.sqlstate == DATA_CORRUPTED, name
