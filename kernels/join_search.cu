@@ -36,6 +36,7 @@ class GpuJoinRun final : public JoinRun {
     rules_.excluded = excluded_.emplace(stream_, probes.excluded).data();
     uint64_t* const starts = device_starts_.emplace(stream_, count + 1).data();
     if (count > 0) search_->count(probes, rules_, starts);
+    check(cudaMemsetAsync(starts + count, 0, sizeof *starts, stream_.handle()));
     exclusive_sum(stream_, {starts, count + 1});
     starts_.resize(count + 1);
     stream_.copy(starts_.data(), starts, starts_.size() * sizeof(uint64_t));

@@ -17,8 +17,9 @@ class AutoJoinRun final : public JoinRun {
     probes_ = probes;
     is_probed_ = false;
     handed_out_ = 0;
-    race_.begin_lap([this](CpuPace pace, const Device& card) { return gpu_time(probes_, pace, card); },
-                    least_cpu_work(job_, probes), opening_time_);
+    const auto rival = [this] { return gpu_estimate(job_, probes_); };
+    const Seconds opening = run_ ? Seconds{} : cpu_opening_time(job_, race_.threads());
+    race_.begin_lap(rival, opening + least_cpu_time(job_, probes, race_.threads()), opening_time_);
   }
 
   std::span<const Match> next() override {

@@ -15,10 +15,8 @@ class AutoValueRun final : public ValueRun<typename Job::Result> {
       : job_(job), cpu_(cpu), race_(gpu, call) {}
 
   void measure(uint64_t first, std::span<Result> results) override {
-    const auto rival = [this, count = results.size()](CpuPace pace, const Device& card) {
-      return gpu_time(job_, count, pace, card);
-    };
-    race_.begin_lap(rival, least_cpu_work(job_, results.size()));
+    const auto rival = [this, count = results.size()] { return gpu_estimate(job_, count); };
+    race_.begin_lap(rival, least_cpu_time(job_, results.size(), race_.threads()));
     const auto step = [&](Engine& engine, const Call& call) {
       if (!run_) race_.untimed([&] { run_ = engine.open(job_, call); });
       run_->measure(first, results);

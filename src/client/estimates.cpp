@@ -1,93 +1,134 @@
 #include "client/estimates.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "core/protocol/wire.h"
 
 namespace vs {
 namespace {
 
 constexpr Seconds kRoundTrips{400e-6};
-constexpr Seconds kPointSearch{150e-9};
+constexpr uint64_t kShortCurve = 512;  // the kernels prune longer ones little or not at all
+
+Seconds times(uint64_t count, Seconds each) { return static_cast<double>(count) * each; }
+
+// Work that threads share evenly, once they have started.
+Seconds shared_time(Seconds work, int threads) {
+  constexpr Seconds kThreadStart{40e-6};
+  return work < threads * kThreadStart ? work : work / threads + (threads - 1) * kThreadStart;
+}
+
+// Building waits for fresh memory and has serial steps, so threads help it less.
+Seconds building_time(Seconds work, int threads) { return work / std::sqrt(threads); }
+
+Seconds indexing_time(const Points& points, int threads) {
+  constexpr Seconds kPoint{200e-9};
+  return building_time(times(points.size(), kPoint), threads);
+}
+
+Seconds outlining_time(const Curves& curves, const CurveOptions& options, int threads) {
+  constexpr Seconds kSample{30e-9};
+  if (options.measure != Measure::kHausdorff) return {};
+  return building_time(times(curves.total_samples(), kSample), threads);
+}
 
 // Through the arena and over the bus.
 Seconds transfer_time(uint64_t bytes) {
-  constexpr double kBytesASecond = 4e9;
-  return kRoundTrips + Seconds(static_cast<double>(bytes) / kBytesASecond);
+  constexpr Seconds kByte{0.25e-9};
+  return kRoundTrips + times(bytes, kByte);
 }
 
 Seconds sending_time(const Request& request) { return transfer_time(encode<Request>(request).arena_end); }
 
-// For work that both engines prune alike. Searches wait for memory as much as for arithmetic, so even a card
-// with slow doubles is worth a good many cores.
-Seconds time_at_pace(CpuPace pace, const Device& card) {
-  constexpr double kRateOfACore = 0.1e12;
-  constexpr double kLeastCores = 16;
-  return pace.whole * pace.threads / (kLeastCores + card.binary64_rate / kRateOfACore);
+// A Fréchet grid cannot be crossed faster than one row or column after another.
+Seconds crossing_time(const Curves& a, const Curves& b, const CurveOptions& options) {
+  constexpr Seconds kRow{300e-9};
+  return options.measure == Measure::kFrechet ? times(a.longest() + b.longest(), kRow) : Seconds{};
 }
 
 }  // namespace
 
-// Outlines let long curves cost no more than those of a few hundred samples.
-Seconds least_cpu_work(const CurveJob& job, uint64_t results) {
+// Searches wait for memory as much as for arithmetic, so even a card with slow doubles is worth a good many
+// cores.
+Seconds GpuEstimate::time_on(const Device& card, Seconds cpu_time, int threads) const {
+  constexpr double kRateOfACore = 0.1e12;
+  constexpr double kLeastCores = 16;
+  if (operations) return fixed + Seconds(*operations / card.binary64_rate);
+  return fixed + cpu_time * threads / (kLeastCores + card.binary64_rate / kRateOfACore);
+}
+
+// Pruning lets a long curve cost no more than one of a hundred samples or so.
+Seconds least_cpu_time(const CurveJob& job, uint64_t results, int threads) {
   constexpr Seconds kPair{20e-9};
   constexpr Seconds kSample{1.5e-9};
-  constexpr uint64_t kMostSamples = 128;
-  const auto samples = [&](const Curves& side) {
-    return static_cast<double>(
-        std::min(side.total_samples() / std::max<uint64_t>(side.size(), 1), kMostSamples));
+  const auto samples = [](const Curves& side) {
+    return std::min<uint64_t>(side.total_samples() / std::max<uint64_t>(side.size(), 1), 128);
   };
-  return static_cast<double>(results) * (kPair + kSample * (samples(job.a) + samples(job.b)));
+  const Seconds measuring =
+      shared_time(times(results, kPair + times(samples(job.a) + samples(job.b), kSample)), threads);
+  if (!job.is_matrix() || std::min(job.a.size(), job.b.size()) == 1) return measuring;
+  return measuring + outlining_time(job.a, job.options, threads) +
+         outlining_time(job.b, job.options, threads);
 }
 
-// Building the index, and a search that finds nothing.
-Seconds least_cpu_work(const CountJob& /*job*/, uint64_t results) {
-  return static_cast<double>(results) * kPointSearch;
+Seconds least_cpu_time(const CountJob& job, uint64_t /*results*/, int threads) {
+  return indexing_time(job.points, threads);
 }
 
-// It also ranks the points and searches for their parents.
-Seconds least_cpu_work(const ClueJob& /*job*/, uint64_t results) {
-  return static_cast<double>(results) * 2 * kPointSearch;
+// It also sorts the points by rank.
+Seconds least_cpu_time(const ClueJob& job, uint64_t /*results*/, int threads) {
+  return 2 * indexing_time(job.points, threads);
 }
+
+GpuEstimate gpu_estimate(const CurveJob& job, uint64_t results) {
+  constexpr double kCostOfCell = 16;
+  const Seconds fixed = sending_time(Open{job}) + transfer_time(results * sizeof(double)) +
+                        crossing_time(job.a, job.b, job.options);
+  const double cells_in_pair = job.cell_count() / static_cast<double>(job.pair_count());
+  if (cells_in_pair <= kShortCurve * kShortCurve) return {fixed};
+  return {fixed, static_cast<double>(results) * cells_in_pair * kCostOfCell};
+}
+
+GpuEstimate gpu_estimate(const CountJob& job, uint64_t results) {
+  return {sending_time(Open{job}) + transfer_time(results * sizeof(int64_t))};
+}
+
+GpuEstimate gpu_estimate(const ClueJob& job, uint64_t results) {
+  constexpr Seconds kWaitsBetweenSteps{1e-3};
+  return {sending_time(Open{job}) + transfer_time(results * sizeof(ClueResult)) + kWaitsBetweenSteps};
+}
+
+// The service builds the same tree of curves. It counts here since a join that moves later builds it twice.
+Seconds cpu_opening_time(const JoinJob& job, int threads) {
+  constexpr Seconds kCurveInTree{1.5e-6};
+  if (const auto* const points = std::get_if<Points>(&job.b)) return indexing_time(*points, threads);
+  const auto* const curves = std::get_if<Curves>(&job.b);
+  if (curves == nullptr) return {};
+  return times(curves->size(), kCurveInTree) +
+         outlining_time(*curves, std::get<CurveOptions>(job.measure), threads);
+}
+
+Seconds gpu_opening_time(const JoinJob& job) { return sending_time(Open{job}); }
 
 // Only descriptors are compared all against all.
-Seconds least_cpu_work(const JoinJob& job, const Probes& probes) {
+Seconds least_cpu_time(const JoinJob& job, const Probes& probes, int threads) {
+  constexpr Seconds kSearch{200e-9};
   constexpr Seconds kWord{0.04e-9};
   const auto* const b = std::get_if<Descriptors>(&job.b);
-  if (b == nullptr || job.rules.grouping == Grouping::kWithin) return {};
-  return static_cast<double>(size_of(probes.a)) * static_cast<double>(b->words.size()) * kWord;
+  const uint64_t words = b != nullptr && job.rules.grouping != Grouping::kWithin ? b->words.size() : 0;
+  return shared_time(times(size_of(probes.a), kSearch + times(words, kWord)), threads);
 }
 
-Seconds gpu_time(const CurveJob& job, uint64_t results, CpuPace pace, const Device& card) {
-  constexpr double kShortPairCells = 512 * 512;
-  constexpr double kCostOfCell = 16;  // in the card's binary64 operations
-  const auto pairs = static_cast<double>(job.pair_count());
-  const double cells = job.cell_count();
-  Seconds computing = time_at_pace(pace, card);
-  // The kernels prune long pairs little or not at all.
-  if (cells > pairs * kShortPairCells) {
-    computing = Seconds(static_cast<double>(results) / pairs * cells * kCostOfCell / card.binary64_rate);
-  }
-  // A Fréchet grid cannot be crossed faster than one row or column after another.
-  if (job.options.measure == Measure::kFrechet) {
-    constexpr Seconds kRow{300e-9};
-    computing += kRow * static_cast<double>(job.a.longest() + job.b.longest());
-  }
-  return sending_time(Open{job}) + transfer_time(results * sizeof(double)) + computing;
-}
-
-Seconds gpu_time(const CountJob& job, uint64_t results, CpuPace pace, const Device& card) {
-  return sending_time(Open{job}) + transfer_time(results * sizeof(int64_t)) + time_at_pace(pace, card);
-}
-
-Seconds gpu_time(const ClueJob& job, uint64_t results, CpuPace pace, const Device& card) {
-  constexpr Seconds kWaitsBetweenSteps{1e-3};
-  return sending_time(Open{job}) + transfer_time(results * sizeof(ClueResult)) + kWaitsBetweenSteps +
-         time_at_pace(pace, card);
-}
-
-Seconds gpu_opening_time(const JoinJob& job) { return 2 * sending_time(Open{job}); }
-
-Seconds gpu_time(const Probes& probes, CpuPace pace, const Device& card) {
-  return sending_time(Probe{probes}) + time_at_pace(pace, card);
+GpuEstimate gpu_estimate(const JoinJob& job, const Probes& probes) {
+  constexpr Seconds kTilesOfLongPairs{2e-3};
+  const Seconds sending = sending_time(Probe{probes});
+  const auto* const a = std::get_if<Curves>(&probes.a);
+  if (a == nullptr) return {sending};
+  const auto& b = std::get<Curves>(job.b);
+  const bool has_long_pairs = std::max(a->longest(), b.longest()) > kShortCurve;
+  return {sending + crossing_time(*a, b, std::get<CurveOptions>(job.measure)) +
+          (has_long_pairs ? kTilesOfLongPairs : Seconds{})};
 }
 
 }  // namespace vs

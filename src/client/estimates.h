@@ -1,5 +1,7 @@
-// How long each engine would take, for `auto` to choose by.
+// How long each engine would take, for `auto` to choose by. The constants are from Xeons beside an H100.
 #pragma once
+
+#include <optional>
 
 #include "core/call.h"
 #include "core/clue/clue_job.h"
@@ -9,25 +11,28 @@
 
 namespace vs {
 
-// What the CPU has shown of the work in question.
-struct CpuPace {
-  Seconds whole;  // what all of it will take
-  int threads;
+// What a card needs for some work.
+struct GpuEstimate {
+  Seconds fixed;
+  // In binary64, where they can be counted. Other work is pruned alike on both engines.
+  std::optional<double> operations = std::nullopt;
+
+  // Given what the CPU's threads take for the same.
+  [[nodiscard]] Seconds time_on(const Device& card, Seconds cpu_time, int threads) const;
 };
 
-// What one core needs even if the work prunes as well as can be hoped.
-Seconds least_cpu_work(const CurveJob& job, uint64_t results);
-Seconds least_cpu_work(const CountJob& job, uint64_t results);
-Seconds least_cpu_work(const ClueJob& job, uint64_t results);
-Seconds least_cpu_work(const JoinJob& job, const Probes& probes);
+// Opening the run and giving `results` of its results; for the CPU, if the work prunes as well as any does.
+Seconds least_cpu_time(const CurveJob& job, uint64_t results, int threads);
+Seconds least_cpu_time(const CountJob& job, uint64_t results, int threads);
+Seconds least_cpu_time(const ClueJob& job, uint64_t results, int threads);
+GpuEstimate gpu_estimate(const CurveJob& job, uint64_t results);
+GpuEstimate gpu_estimate(const CountJob& job, uint64_t results);
+GpuEstimate gpu_estimate(const ClueJob& job, uint64_t results);
 
-// Opening the run and giving `results` of its results.
-Seconds gpu_time(const CurveJob& job, uint64_t results, CpuPace pace, const Device& card);
-Seconds gpu_time(const CountJob& job, uint64_t results, CpuPace pace, const Device& card);
-Seconds gpu_time(const ClueJob& job, uint64_t results, CpuPace pace, const Device& card);
-
-// Opening the run, and one batch on a run that is open.
+// Opening a join, and one batch on a join that is open.
+Seconds cpu_opening_time(const JoinJob& job, int threads);
 Seconds gpu_opening_time(const JoinJob& job);
-Seconds gpu_time(const Probes& probes, CpuPace pace, const Device& card);
+Seconds least_cpu_time(const JoinJob& job, const Probes& probes, int threads);
+GpuEstimate gpu_estimate(const JoinJob& job, const Probes& probes);
 
 }  // namespace vs

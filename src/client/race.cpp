@@ -6,29 +6,31 @@
 namespace vs {
 namespace {
 
-constexpr Seconds kFirstLook{1e-3};
+constexpr Seconds kWorthALook{0.5e-3};
 constexpr Seconds kWorthAStart{20e-3};
-constexpr Seconds kThreadStart{40e-6};
+constexpr Seconds kShortestSample{0.12e-3};
 constexpr double kLeastShare = 1e-3;
 
 }  // namespace
 
-void Race::begin_lap(Rival rival, Seconds least_work, Seconds entry_cost) {
-  rival_ = std::move(rival);
-  entry_cost_ = entry_cost;
+void Race::begin_lap(Rival rival, Seconds least_time, Seconds entry_cost) {
   missed_savings_ += std::max(lap_time_ - rival_lap_.value_or(lap_time_), Seconds{});
-  rival_lap_.reset();
   earlier_laps_ += std::exchange(lap_time_, {});
-  next_look_ = kFirstLook;
+  rival_ = std::move(rival);
+  estimate_.reset();
+  rival_lap_.reset();
+  entry_cost_ = entry_cost;
+  mark_ = {};
+  next_look_ = kWorthALook;
 
-  if (phase_ != Phase::kOnTrial || least_work < kFirstLook) return;
+  if (phase_ != Phase::kOnTrial || least_time < kWorthALook) return;
   const std::optional<Device> card = gpu_.ready_device();
-  const Seconds least = least_work / call_.threads + kThreadStart * (call_.threads - 1);
-  if (card && rival_time(least, *card) < least) phase_ = Phase::kOnGpu;
+  if (card && rival_time(least_time, *card) < least_time) phase_ = Phase::kOnGpu;
 }
 
 Seconds Race::rival_time(Seconds whole, const Device& card) {
-  rival_lap_ = rival_({whole, call_.threads}, card);
+  if (!estimate_) estimate_ = rival_();
+  rival_lap_ = estimate_->time_on(card, whole, call_.threads);
   return *rival_lap_ + std::max(entry_cost_ - missed_savings_, Seconds{});
 }
 
@@ -36,19 +38,26 @@ void Race::poll(double share_done) {
   call_.watch.poll(share_done);
   if (!is_timing_) return;
   const Seconds elapsed = lap_time_ + (Clock::now() - step_start_);
+  // Bounds and the start of threads come before the first progress, and a second pass starts again from 0.
+  if (share_done > 0 && (mark_.share == 0 || share_done < mark_.share)) {
+    mark_ = {elapsed, share_done};
+    next_look_ = elapsed + kShortestSample;
+  }
   if (elapsed < next_look_) return;
-  next_look_ = 1.25 * elapsed;
+  const Seconds sample = elapsed - mark_.time;
+  next_look_ = elapsed + sample / 4;
 
-  const Seconds whole = elapsed / std::max(share_done, kLeastShare);
-  const Seconds left = whole - elapsed;
+  const double gain = share_done - mark_.share;
+  const Seconds whole = sample / std::max(gain, kLeastShare);
+  const Seconds left = (1 - share_done) * whole;
   const std::optional<Device> card = gpu_.ready_device();
   if (!card) {
     if (earlier_laps_ + elapsed > kWorthAStart && earlier_laps_ + left > kWorthAStart) gpu_.start_soon();
     return;
   }
+  // The trial is a small part of what the card would need, and a larger one where it has shown no pace.
   const Seconds rival = rival_time(whole, *card);
-  // The first moments say little: threads are starting, and items differ.
-  if (elapsed > rival / 32 && left > rival) throw Lost{};
+  if (left > rival && sample > rival / (gain > 0 ? 32 : 4)) throw Lost{};
 }
 
 }  // namespace vs

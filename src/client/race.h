@@ -13,15 +13,17 @@ namespace vs {
 // the card would finish first, and moves back for good if the card fails.
 class Race final : private Watch {
  public:
-  // What the card would need for the lap.
-  using Rival = std::function<Seconds(CpuPace pace, const Device& card)>;
+  // What the card would need for the lap. Small calls never ask.
+  using Rival = std::function<GpuEstimate()>;
 
   Race(ServiceEngine& gpu, const Call& call) : gpu_(gpu), call_(call) {}
 
   // Begins a stretch of work, which the shares that the watch hears are of. What the card would have saved on
   // earlier laps counts towards `entry_cost`, on the assumption that as much again will follow. If the card
-  // beats even `least_work`, a core's time at best, the CPU is not tried.
-  void begin_lap(Rival rival, Seconds least_work, Seconds entry_cost = {});
+  // beats even the CPU's `least_time`, the CPU is not tried.
+  void begin_lap(Rival rival, Seconds least_time, Seconds entry_cost = {});
+
+  [[nodiscard]] int threads() const { return call_.threads; }
 
   // Runs `step(engine, call)`. If the work has to move, it runs `leave()` and then the step again.
   template <class Step, class Leave>
@@ -60,6 +62,10 @@ class Race final : private Watch {
  private:
   enum class Phase { kOnTrial, kOnGpu, kBackOnCpu };
   struct Lost {};
+  struct Progress {
+    Seconds time{};
+    double share = 0;
+  };
 
   void poll(double share_done) override;
   // What the lap would take if it moved now, given what it takes on the CPU.
@@ -70,11 +76,13 @@ class Race final : private Watch {
   const Call trial_call_{call_.memory, *this, call_.report, call_.threads};
   Phase phase_ = Phase::kOnTrial;
   Rival rival_;
+  std::optional<GpuEstimate> estimate_;
   Seconds entry_cost_{};
   Seconds earlier_laps_{};
   Seconds missed_savings_{};
   std::optional<Seconds> rival_lap_;  // by the latest estimate
   Seconds lap_time_{};                // but for the present step
+  Progress mark_;                     // from which the pace is taken
   Seconds next_look_{};
   Clock::time_point step_start_;
   bool is_timing_ = true;

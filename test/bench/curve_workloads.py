@@ -133,19 +133,6 @@ def _scribbles(measure: str) -> Workload:
     )
 
 
-def _joined_scribbles(measure: str) -> Workload:
-    """The same pairs as groups of a join, which spares the server building two arrays of them."""
-    sides = "'SELECT id, a, id FROM scribbles', 'SELECT id, b, id FROM scribbles'"
-    return replace(
-        _scribbles(measure),
-        name=f"{measure.lower()}_scribbles/joined",
-        query=f"SELECT a_id, distance FROM VS_{measure}JoinQuery({sides}, 'Infinity')",
-        summary="sum(distance)",
-        floor="SELECT sum(ST_NPoints(a) + ST_NPoints(b)) FROM scribbles",
-        float32=None,
-    )
-
-
 def _for_both(name: str, work: str, table: Table, b: str = "b") -> list[Workload]:
     return [_row_by_row(measure, name, work, table, b) for measure in MEASURES]
 
@@ -169,7 +156,4 @@ ON_THE_CPU = [
     *_for_both("multipoints/{}", "{0} pairs of multipoints of 20", MULTIPOINTS),
 ]
 
-ON_THE_GPU = [
-    *(make(measure) for make in (_large_matrix, _scribbles, _joined_scribbles) for measure in MEASURES),
-    *_SIMILAR,
-]
+ON_THE_GPU = [*map(_large_matrix, MEASURES), *map(_scribbles, MEASURES), *_SIMILAR]

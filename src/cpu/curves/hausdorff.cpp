@@ -41,7 +41,7 @@ class FarthestSample {
     start_from_ends();
     for (int first = 0; first < samples_.count && !is_done(); first += kTile) {
       tile_ = samples_.slice(first, std::min(kTile, samples_.count - first));
-      pulse_.set_share_done(static_cast<double>(first) / samples_.count);
+      note_progress(0);
       pulse_.spend(uint64_t{4} * tile_.count);
       runs_together_ = !settle_by_vertices();
       if (runs_together_) settle_by_walking();
@@ -54,6 +54,10 @@ class FarthestSample {
   static constexpr uint64_t kIndexBits = kTile - 1;
 
   [[nodiscard]] bool is_done() const { return farthest_ >= ceiling_; }
+
+  void note_progress(int in_tile) {
+    pulse_.set_share_done(static_cast<double>(tile_.axes.x - samples_.axes.x + in_tile) / samples_.count);
+  }
 
   void raise(double squared_distance) {
     farthest_ = squared_distance;
@@ -132,6 +136,7 @@ class FarthestSample {
       if (!any(left)) continue;
       do {
         const auto lane = static_cast<int>(hn::FindFirstTrue(kTag, left));
+        note_progress(i + lane);
         cursor_ = measure(tile_[i + lane]);
         if (is_done()) return;
         left =
