@@ -23,10 +23,11 @@ template <int kAxes>
 class FarthestSample {
  public:
   FarthestSample(const Samples<double, kAxes>& samples, const Outline<kAxes>& target, Bracket bracket,
-                 Pulse& pulse)
+                 Pulse& pulse, Shares shares)
       : samples_(samples),
         target_(target),
         pulse_(pulse),
+        shares_(shares),
         search_(target, pulse),
         pace_(static_cast<double>(target.segment_count) / samples.count),
         ceiling_(bracket.ceiling) {
@@ -56,7 +57,8 @@ class FarthestSample {
   [[nodiscard]] bool is_done() const { return farthest_ >= ceiling_; }
 
   void note_progress(int in_tile) {
-    pulse_.set_share_done(static_cast<double>(tile_.axes.x - samples_.axes.x + in_tile) / samples_.count);
+    const double share = static_cast<double>(tile_.axes.x - samples_.axes.x + in_tile) / samples_.count;
+    pulse_.set_share_done(shares_.from + share * (shares_.to - shares_.from));
   }
 
   void raise(double squared_distance) {
@@ -196,6 +198,7 @@ class FarthestSample {
   const Samples<double, kAxes>& samples_;
   const Outline<kAxes>& target_;
   Pulse& pulse_;
+  const Shares shares_;
   SegmentSearch<kAxes> search_;
   const double pace_;  // segments a sample
   const int longest_walk_ = static_cast<int>(std::min(8 + 2 * pace_ * kLanes, 64.0));
@@ -217,8 +220,8 @@ class FarthestSample {
 
 template <int kAxes>
 double find_farthest(const Samples<double, kAxes>& samples, const Outline<kAxes>& target, Bracket bracket,
-                     Pulse& pulse) {
-  return FarthestSample(samples, target, bracket, pulse).find();
+                     Pulse& pulse, Shares shares) {
+  return FarthestSample(samples, target, bracket, pulse, shares).find();
 }
 
 // Highway cannot export a template.
@@ -236,13 +239,13 @@ HWY_EXPORT(kFindInPlane);
 HWY_EXPORT(kFindOnSphere);
 
 double squared_directed_hausdorff(const Samples<double, kPlane>& samples, const Outline<kPlane>& target,
-                                  Bracket bracket, Pulse& pulse) {
-  return HWY_DYNAMIC_DISPATCH(kFindInPlane)(samples, target, bracket, pulse);
+                                  Bracket bracket, Pulse& pulse, Shares shares) {
+  return HWY_DYNAMIC_DISPATCH(kFindInPlane)(samples, target, bracket, pulse, shares);
 }
 
 double squared_directed_hausdorff(const Samples<double, kSphere>& samples, const Outline<kSphere>& target,
-                                  Bracket bracket, Pulse& pulse) {
-  return HWY_DYNAMIC_DISPATCH(kFindOnSphere)(samples, target, bracket, pulse);
+                                  Bracket bracket, Pulse& pulse, Shares shares) {
+  return HWY_DYNAMIC_DISPATCH(kFindOnSphere)(samples, target, bracket, pulse, shares);
 }
 
 }  // namespace vs

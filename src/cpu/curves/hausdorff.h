@@ -7,10 +7,16 @@
 
 namespace vs {
 
+// The part of a pair's progress that one direction makes.
+struct Shares {
+  double from = 0;
+  double to = 1;
+};
+
 // The squared distance from the farthest sample to the target.
 double squared_directed_hausdorff(const Samples<double, kPlane>& samples, const Outline<kPlane>& target,
-                                  Bracket bracket, Pulse& pulse);
+                                  Bracket bracket, Pulse& pulse, Shares shares = {});
 double squared_directed_hausdorff(const Samples<double, kSphere>& samples, const Outline<kSphere>& target,
-                                  Bracket bracket, Pulse& pulse);
+                                  Bracket bracket, Pulse& pulse, Shares shares = {});
 
 }  // namespace vs

@@ -55,7 +55,7 @@ class SegmentSearch {
 
   // The nearest child goes first, so that its result rules out most of the others.
   void visit_node(int level, int node) {
-    pulse_.spend(uint64_t{4} * kRunLength);
+    pulse_.spend(uint64_t{12} * kRunLength);
     const BoxRun<kAxes>& boxes = levels_[level][node];
     const Point<Vector, kAxes> p = splat(p_);
     Run bounds;

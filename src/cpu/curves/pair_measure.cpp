@@ -68,19 +68,20 @@ double PairMeasure::measure_in(SideCurve a, SideCurve b, Bracket bracket, Pulse&
   const auto p = a.samples<kAxes>();
   const auto q = b.samples<kAxes>();
   if (options_.measure == Measure::kFrechet) return squared_frechet(p, q, options_, bracket, row_, pulse);
-  bracket.floor = farthest_from(b, p, bracket, pulse);
+  const double first_share = options_.directed ? 1 : 0.5;
+  bracket.floor = farthest_from(b, p, bracket, pulse, {0, first_share});
   if (options_.directed || bracket.floor >= bracket.ceiling) return bracket.floor;
-  return farthest_from(a, q, bracket, pulse);
+  return farthest_from(a, q, bracket, pulse, {first_share, 1});
 }
 
 template <int kAxes>
 double PairMeasure::farthest_from(SideCurve target, const Samples<double, kAxes>& samples, Bracket bracket,
-                                  Pulse& pulse) {
+                                  Pulse& pulse, Shares shares) {
   // So few are all measured sooner than a search is set up.
   constexpr uint64_t kFewPairs = 16;
   const auto vertices = target.samples<kAxes>();
   if (static_cast<uint64_t>(samples.count) * vertices.count > kFewPairs)
-    return squared_directed_hausdorff(samples, outline_of<kAxes>(target, pulse), bracket, pulse);
+    return squared_directed_hausdorff(samples, outline_of<kAxes>(target, pulse), bracket, pulse, shares);
   double farthest = bracket.floor;
   for (int i = 0; i < samples.count; ++i) {
     double nearest = kInfinity<double>;

@@ -7,6 +7,7 @@
 #include "core/curves/curve_job.h"
 #include "core/curves/samples.h"
 #include "core/points/bracket.h"
+#include "cpu/curves/hausdorff.h"
 #include "cpu/curves/outline.h"
 
 namespace vs {
@@ -82,8 +83,8 @@ class alignas(64) PairMeasure {
   template <int kAxes>
   double measure_in(SideCurve a, SideCurve b, Bracket bracket, Pulse& pulse);
   template <int kAxes>
-  double farthest_from(SideCurve target, const Samples<double, kAxes>& samples, Bracket bracket,
-                       Pulse& pulse);
+  double farthest_from(SideCurve target, const Samples<double, kAxes>& samples, Bracket bracket, Pulse& pulse,
+                       Shares shares);
   template <int kAxes>
   const Outline<kAxes>& outline_of(SideCurve curve, Pulse& pulse);
 
