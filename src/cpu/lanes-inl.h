@@ -80,6 +80,22 @@ VS_INLINE Point<Vector, kAxes> load(const Point<std::array<double, kSize>, kAxes
 VS_INLINE Mask first_lanes(int count) {
   return hn::FirstN(kTag, static_cast<size_t>(HWY_MIN(count, kLanes)));
 }
+
+// Drops the first lane of `v`, and appends the first of `next`. Highway 1.0 slides only within 128 bits.
+VS_INLINE Vector slide_down([[maybe_unused]] Vector v, Vector next) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  return {_mm512_castsi512_pd(
+      _mm512_maskz_alignr_epi64(0xFF, _mm512_castpd_si512(next.raw), _mm512_castpd_si512(v.raw), 1))};
+#elif HWY_TARGET == HWY_AVX2
+  return hn::CombineShiftRightBytes<sizeof(double)>(kTag, hn::ConcatLowerUpper(kTag, next, v), v);
+#elif HWY_TARGET == HWY_SCALAR
+  return next;
+#else
+  static_assert(kLanes == 2);
+  return hn::CombineShiftRightBytes<sizeof(double)>(kTag, next, v);
+#endif
+}
+
 VS_INLINE double least_lane(Vector v) { return hn::GetLane(hn::MinOfLanes(kTag, v)); }
 VS_INLINE double greatest_lane(Vector v) { return hn::GetLane(hn::MaxOfLanes(kTag, v)); }
 

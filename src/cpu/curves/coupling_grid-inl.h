@@ -17,7 +17,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace vs::HWY_NAMESPACE {
 
-// The grid is filled in strips of rows that stay in two vectors. The top row is in the last lane and each
+// The grid is filled in strips of rows that stay in a few vectors. The top row is in the last lane and each
 // row is one column behind the one above it, so the lanes' columns are neighbours in memory. A cell is live
 // if it is below the limit. A strip starts at the first live cell above it and ends when it has none.
 template <int kAxes>
@@ -51,8 +51,9 @@ class CouplingGrid {
   }
 
  private:
-  static constexpr int kStrip = 2 * kLanes;
-  static_assert(kStrip <= Curves::kPadding);
+  // Each vector waits for its own last column, so it takes several to keep the processor busy.
+  static constexpr int kVectors = std::min<int>(4, Curves::kPadding / kLanes);
+  static constexpr int kStrip = kVectors * kLanes;
 
   // Rows past the end repeat the last sample, which changes no distance.
   [[nodiscard]] Point<Vector, kAxes> load_rows(int top) const {
@@ -67,42 +68,43 @@ class CouplingGrid {
   // Replaces row_ by the strip's bottom row, and returns the last column written.
   int fill_strip(int top) {
     constexpr int kBetweenPolls = 1 << 12;
-    const hn::RebindToSigned<Tag> words;
-    const auto next_lane = hn::IndicesFromVec(kTag, hn::And(hn::Iota(words, 1), hn::Set(words, kLanes - 1)));
-    const Mask inner = first_lanes(kLanes - 1);
     const Vector limit = splat(limit_);
     const Vector dead = splat(kInfinity<double>);
-    const Point<Vector, kAxes> upper_rows = load_rows(top);
-    const Point<Vector, kAxes> lower_rows = load_rows(top + kLanes);
     const Samples<double, kAxes> q = q_;
     double* const row = row_;
     const int last_above = last_live_;
     const int end = q.count + kStrip - 1;
 
-    Vector upper = dead;
-    Vector lower = dead;
-    Vector upper_diagonal = dead;
-    Vector lower_diagonal = dead;
+    std::array<Point<Vector, kAxes>, kVectors> rows;
+    std::array<Vector, kVectors> cells;
+    std::array<Vector, kVectors> diagonals;
+    VS_UNROLL for (int v = 0; v < kVectors; ++v) {
+      rows[v] = load_rows(top + v * kLanes);
+      cells[v] = diagonals[v] = dead;
+    }
+    const auto has_live_cell = [&]() HWY_ATTR {
+      Vector least = lesser(cells[0], diagonals[0]);
+      VS_UNROLL for (int v = 1; v < kVectors; ++v) least = lesser(least, lesser(cells[v], diagonals[v]));
+      return any(least < limit);
+    };
     for (int column = first_live_; column < end;) {
       const int start = column;
       for (const int stop = std::min(end, column + kBetweenPolls); column < stop; ++column) {
-        const Vector turned = hn::TableLookupLanes(upper, next_lane);
-        const Vector upper_above = choose(inner, turned, column <= last_above ? splat(row[column]) : dead);
-        const Vector lower_above = choose(inner, hn::TableLookupLanes(lower, next_lane), turned);
-        upper = coupling_cell(squared_distance(upper_rows, load(q, column - kLanes + 1)), upper_diagonal,
-                              upper, upper_above);
-        lower = coupling_cell(squared_distance(lower_rows, load(q, column - kStrip + 1)), lower_diagonal,
-                              lower, lower_above);
-        upper_diagonal = upper_above;
-        lower_diagonal = lower_above;
-        row[column - kStrip + 1] = hn::GetLane(lower);
-        if (column >= last_above &&
-            !any(lesser(lesser(upper, lower), lesser(upper_above, lower_above)) < limit)) {
-          pulse_.spend(static_cast<uint64_t>(column - start) * kLanes);
+        Vector higher = column <= last_above ? splat(row[column]) : dead;
+        VS_UNROLL for (int v = 0; v < kVectors; ++v) {
+          const Vector above = slide_down(cells[v], higher);
+          const Vector distance = squared_distance(rows[v], load(q, column - (v + 1) * kLanes + 1));
+          higher = cells[v];
+          cells[v] = coupling_cell(distance, diagonals[v], cells[v], above);
+          diagonals[v] = above;
+        }
+        row[column - kStrip + 1] = hn::GetLane(cells.back());
+        if (column >= last_above && !has_live_cell()) {
+          pulse_.spend(static_cast<uint64_t>(column - start) * kStrip / 2);
           return column - kStrip + 1;
         }
       }
-      pulse_.spend(static_cast<uint64_t>(column - start) * kLanes);
+      pulse_.spend(static_cast<uint64_t>(column - start) * kStrip / 2);
     }
     return q.count - 1;
   }
