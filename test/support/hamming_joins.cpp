@@ -38,8 +38,10 @@ HammingCase::HammingCase(const Shape& shape) : words_each_(shape.words_each), or
   Random random(shape.probes * 1000 + shape.rows + shape.words_each);
   const std::vector<uint64_t> originals = random_words(random, size_t{shape.originals} * words_each_);
   const auto descriptors = [&](size_t count) {
-    return originals.empty() ? random_words(random, count * words_each_)
-                             : copies_of({originals, words_each_}, random, count);
+    std::vector<uint64_t> words = originals.empty() ? random_words(random, count * words_each_)
+                                                    : copies_of({originals, words_each_}, random, count);
+    for (uint64_t& word : words) word &= shape.used_bits;
+    return words;
   };
   a_ = descriptors(shape.probes);
   b_ = descriptors(shape.rows);

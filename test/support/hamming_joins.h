@@ -19,6 +19,7 @@ class HammingCase {
     // Above 0, each descriptor is one of this many, or its opposite, with a bit or two flipped: ties abound.
     uint32_t originals = 5;
     uint32_t groups = 4;
+    uint64_t used_bits = ~uint64_t{0};  // of each word
   };
 
   struct Request {

@@ -11,14 +11,29 @@
 namespace vs::test {
 namespace {
 
+// The search has one target more than this file is built for.
+int64_t search_targets() { return hwy::SupportedTargets() & (HWY_TARGETS | HWY_AVX3_DL); }
+
 class HammingJoin : public testing::Test {
  protected:
+  void expect_on_every_target(const HammingCase::Shape& shape, const HammingCase::Request& request,
+                              const RunSettings& settings = {}) {
+    const HammingCase data(shape);
+    const std::vector<Match> expected = data.by_brute_force(request);
+    ASSERT_FALSE(expected.empty());
+    for (int64_t left = search_targets(); left != 0; left &= left - 1) {
+      const ForcedTarget forced(left & -left);
+      EXPECT_EQ(differences(matches_of(cpu_, data.job(request), data.probes(request), settings), expected),
+                "")
+          << hwy::TargetName(left & -left) << ", " << shape.words_each << " words, k " << request.k;
+    }
+  }
+
   CpuEngine cpu_;
 };
 
 TEST_F(HammingJoin, EqualsBruteForceOnEveryTargetAndLength) {
-  // The search has one target more than this file is built for.
-  for (int64_t left = hwy::SupportedTargets() & (HWY_TARGETS | HWY_AVX3_DL); left != 0; left &= left - 1) {
+  for (int64_t left = search_targets(); left != 0; left &= left - 1) {
     const ForcedTarget forced(left & -left);
     for (const uint32_t words : {1, 2, 3, 4, 8, 31, 32, 70}) {
       EXPECT_EQ(HammingCase({9, 101, words}).differences_under_all_rules(cpu_), "")
@@ -29,6 +44,31 @@ TEST_F(HammingJoin, EqualsBruteForceOnEveryTargetAndLength) {
 
 TEST_F(HammingJoin, TakesTheLongestDescriptorsAndTheirOpposites) {
   EXPECT_EQ(HammingCase({8, 70, kMaxDescriptorBits / 64}).differences_on(cpu_, {}), "");
+}
+
+// Blocks are sliced for 64 probes at once against 4,096 rows, and a score has one digit more from 3 and 6
+// words.
+TEST_F(HammingJoin, RulesOutNoMatchInSlicedBlocksOfAnyLength) {
+  for (const uint32_t words : {1, 2, 3, 5, 6, 64, 65}) {
+    expect_on_every_target({128, 4200, words, 0}, {{}, 2});
+    expect_on_every_target({128, 4096, words, 1000}, {{.max_distance = 2}});
+  }
+}
+
+TEST_F(HammingJoin, SlicesDescriptorsWithFewOnes) {
+  expect_on_every_target({.probes = 128, .rows = 4607, .words_each = 1, .originals = 0, .used_bits = 0x3FF},
+                         {{}, 5});
+}
+
+TEST_F(HammingJoin, SlicesUnderAllRules) {
+  // The second group begins inside a tile, and has enough probes because so many are taken at once.
+  expect_on_every_target({.probes = 2400, .rows = 13'000, .words_each = 1, .originals = 3000, .groups = 3},
+                         {{3, false, Grouping::kWithin}, 2, true});
+  expect_on_every_target({128, 4200, 4, 50}, {{kInfinity<double>, true, Grouping::kAcross}, 3});
+}
+
+TEST_F(HammingJoin, PutsOffSlicedProbesWhoseMatchesAreTooMany) {
+  expect_on_every_target({256, 4200, 2, 0}, {{.max_distance = 56}}, {.work_mem = 4 << 20});
 }
 
 TEST_F(HammingJoin, TakesASingleRow) {

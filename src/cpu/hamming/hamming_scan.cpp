@@ -104,6 +104,8 @@ void scan_tiles(const DescriptorTiles& tiles, Range range, const uint64_t* probe
   }
 }
 
+bool counts_whole_words() { return HWY_TARGET == HWY_AVX3_DL; }
+
 }  // namespace
 }  // namespace vs::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -112,6 +114,9 @@ HWY_AFTER_NAMESPACE();
 namespace vs {
 
 HWY_EXPORT(scan_tiles);
+HWY_EXPORT(counts_whole_words);
+
+bool has_vector_popcount() { return HWY_DYNAMIC_DISPATCH(counts_whole_words)(); }
 
 void find_near_tile(const DescriptorTiles& tiles, Range range, const uint64_t* probe, int64_t limit,
                     NearTile& found) {

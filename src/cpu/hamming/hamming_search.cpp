@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <optional>
 #include <vector>
 
 #include "core/hamming/descriptor_order.h"
 #include "core/ranking.h"
 #include "core/scatter.h"
 #include "cpu/hamming/hamming_scan.h"
+#include "cpu/hamming/sliced_block.h"
 
 namespace vs {
 namespace {
@@ -23,12 +25,11 @@ class HammingSearch final : public JoinSearch {
       : rules_(job.rules), call_(call), order_(job, call), storage_(call.memory) {
     const size_t tile_words = kTileRows * b.words_each;
     const size_t size = tiles_for(b.size()) * tile_words;
-    storage_ = scatter_buffer<uint64_t>(call, size + kTileAlignment / sizeof(uint64_t));
-    void* start = storage_.data();
-    size_t room = storage_.size() * sizeof(uint64_t);
-    auto* const words =
-        static_cast<uint64_t*>(std::align(kTileAlignment, size * sizeof(uint64_t), start, room));
+    storage_ = scatter_buffer<uint64_t>(call, size + kSpareWords);
+    uint64_t* const words = first_aligned(storage_);
     tiles_ = {words, b.words_each};
+    may_slice_ =
+        b.size() >= kFewestRowsToSlice && b.words_each <= SlicedBlock::kMostWords && !has_vector_popcount();
 
     std::fill_n(words + size - tile_words, tile_words, 0);
     constexpr uint64_t kGrain = 1 << 14;
@@ -48,10 +49,23 @@ class HammingSearch final : public JoinSearch {
 
   [[nodiscard]] uint64_t probes_at_once(const Probes& probes) const override {
     constexpr uint64_t kMost = 128;
-    return std::clamp<uint64_t>(size_of(probes.a) / call_.threads / 2, 1, kMost);
+    const uint64_t each = size_of(probes.a) / call_.threads;
+    const uint64_t usual = std::clamp<uint64_t>(each / 2, 1, kMost);
+    if (!may_slice_) return usual;
+    // Still more share the slicing, if they hold little and each thread keeps many turns.
+    const uint64_t holding_little = 8 * kMost / std::max<uint64_t>({1, probes.k, tiles_.words_each / 4});
+    const uint64_t fitting = spare_bytes() / SlicedBlock::bytes_for_probe(tiles_.words_each) / 4;
+    return std::max(usual, std::min({each / 8, holding_little, fitting}));
   }
 
  private:
+  // Below these, slicing does not pay. The first block rules out little, as no probe has a match yet.
+  static constexpr uint64_t kFewestProbesToSlice = 64;
+  static constexpr uint64_t kFewestRowsToSlice = 8 * SlicedBlock::kRows;
+
+  // What one thread may take for the sake of speed.
+  [[nodiscard]] uint64_t spare_bytes() const { return call_.memory.available() / 16 / call_.threads; }
+
   class BlockFinder final : public Finder {
    public:
     explicit BlockFinder(const HammingSearch& search) : search_(search) {}
@@ -74,6 +88,12 @@ class HammingSearch final : public JoinSearch {
       const uint64_t* words;
       Ranking ranking;
       uint64_t held = 0;
+
+      // A row has to be nearer than this. Places only rise, so once k rows are kept no later one wins a tie.
+      [[nodiscard]] int64_t limit(uint64_t places) const {
+        const auto reach = static_cast<int64_t>(std::min<double>(ranking.reach(), kMaxDescriptorBits));
+        return ranking.last_place() < places ? reach : reach + 1;
+      }
     };
 
     void begin(const Probes& probes, Range range) {
@@ -85,7 +105,7 @@ class HammingSearch final : public JoinSearch {
         seekers_.back().ranking.begin(search_.rules_, probes, probe);
       }
       held_ = 0;
-      most_held_ = std::min<uint64_t>(kMostHeld, call.memory.available() / sizeof(Match) / 16 / call.threads);
+      most_held_ = std::min<uint64_t>(kMostHeld, search_.spare_bytes() / sizeof(Match));
       const bool is_within = search_.rules_.grouping == Grouping::kWithin;
       groups_ = is_within ? probes.groups.subspan(range.begin) : std::span<const uint32_t>();
       by_group_.resize(range.size());
@@ -102,30 +122,53 @@ class HammingSearch final : public JoinSearch {
       constexpr uint64_t kBlockWords = 2048;  // half of a small first-level cache
       const uint32_t words = search_.tiles_.words_each;
       const uint64_t block_rows = tiles_for(kBlockWords / words) * kTileRows;
+      std::optional<SlicedBlock> sliced = prepare_slicing(chosen, stretch, pulse);
       while (stretch.size() > 0) {
-        const Range block{stretch.begin,
-                          std::min(stretch.end, (stretch.begin / block_rows + 1) * block_rows)};
-        for (const uint32_t i : chosen) {
-          if (i >= seekers_.size()) continue;
-          const uint64_t offers = offer_rows(seekers_[i], block);
-          hold(seekers_[i], std::min(offers, k - seekers_[i].held));
+        Range block{stretch.begin, (stretch.begin / kTileRows + SlicedBlock::kTiles) * kTileRows};
+        if (block.end > stretch.end || seekers_.size() < kFewestProbesToSlice) sliced.reset();
+        if (sliced) {
+          sliced->slice(block.begin / kTileRows);
+          pulse.spend(2 * SlicedBlock::kRows * words);
+        } else {
+          block.end = std::min(stretch.end, (stretch.begin / block_rows + 1) * block_rows);
+        }
+        for (size_t i = 0; i < chosen.size(); ++i) {
+          if (chosen[i] >= seekers_.size()) continue;
+          Seeker& seeker = seekers_[chosen[i]];
+          const Range tiles = sliced ? sliced->near_tiles(i, seeker.limit(search_.order_.keys().size()))
+                                     : Range{block.begin / kTileRows, tiles_for(block.end)};
+          const uint64_t offers = offer_rows(seeker, block, tiles);
+          hold(seeker, std::min(offers, k - seeker.held));
           pulse.spend(16 + block.size() * words / 8 + 16 * offers);
         }
         stretch.begin = block.end;
       }
     }
 
+    // Nothing where it would not pay, or memory is short.
+    std::optional<SlicedBlock> prepare_slicing(std::span<const uint32_t> chosen, Range stretch,
+                                               Pulse& pulse) const {
+      const uint32_t words = search_.tiles_.words_each;
+      if (!search_.may_slice_ || chosen.size() < kFewestProbesToSlice ||
+          stretch.size() < kFewestRowsToSlice ||
+          SlicedBlock::bytes_for(words, chosen.size()) > search_.spare_bytes()) {
+        return std::nullopt;
+      }
+      SlicedBlock sliced(search_.tiles_, chosen.size(), search_.call_.memory);
+      for (size_t i = 0; i < chosen.size(); ++i) {
+        if (chosen[i] < seekers_.size()) sliced.set_probe(i, seekers_[chosen[i]].words);
+        pulse.spend(uint64_t{64} * words);
+      }
+      return sliced;
+    }
+
     // Returns the number of rows that were near enough to offer.
-    uint64_t offer_rows(Seeker& seeker, Range rows) {
+    uint64_t offer_rows(Seeker& seeker, Range rows, Range tiles) {
       Ranking& ranking = seeker.ranking;
       const std::span<const RowKey> keys = search_.order_.keys();
       uint64_t offers = 0;
-      for (Range left{rows.begin / kTileRows, tiles_for(rows.end)}; left.size() > 0;
-           left.begin = near_.index + 1) {
-        // Places only rise, so once k rows are kept no later one wins a tie.
-        const auto reach = static_cast<int64_t>(std::min<double>(ranking.reach(), kMaxDescriptorBits));
-        const int64_t limit = ranking.last_place() < keys.size() ? reach : reach + 1;
-        find_near_tile(search_.tiles_, left, seeker.words, limit, near_);
+      for (; tiles.size() > 0; tiles.begin = near_.index + 1) {
+        find_near_tile(search_.tiles_, tiles, seeker.words, seeker.limit(keys.size()), near_);
         if (near_.near_rows == 0) break;
         for (uint32_t lanes = near_.near_rows; lanes != 0; lanes &= lanes - 1) {
           const int lane = std::countr_zero(lanes);
@@ -163,6 +206,7 @@ class HammingSearch final : public JoinSearch {
   const DescriptorOrder order_;
   Buffer<uint64_t> storage_;
   DescriptorTiles tiles_{};
+  bool may_slice_ = false;
 };
 
 }  // namespace

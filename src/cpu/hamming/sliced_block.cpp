@@ -1,0 +1,204 @@
+// A row's score is its number of zeros, plus twice its ones in the planes that count. Of n bits, with `ones`
+// set in the probe, the distance is n + ones - score if the probe's ones count, and score + ones - n if its
+// zeros do.
+#include "cpu/hamming/sliced_block.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <functional>
+#include <numeric>
+
+#include "core/shapes.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/hamming/sliced_block.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace vs::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr size_t kPlaneWords = SlicedBlock::kPlaneWords;
+constexpr hn::CappedTag<uint64_t, kPlaneWords> kWords;
+using Words = hn::Vec<decltype(kWords)>;
+constexpr size_t kWordsInVector = hn::MaxLanes(kWords);
+
+// Transposes eight squares of 64 by 64 bits, whose lines are interleaved, by swapping ever smaller quarters.
+template <int kSide = 32>
+HWY_INLINE void transpose(uint64_t* lines) {
+  const Words low_halves = hn::Set(kWords, ~uint64_t{0} / ((uint64_t{1} << kSide) + 1));
+  constexpr size_t kApart = kSide * kPlaneWords;
+  for (uint64_t* square = lines; square < lines + 64 * kPlaneWords; square += 2 * kApart) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kApart; i += kWordsInVector) {
+      const Words upper = hn::Load(kWords, square + i);
+      const Words lower = hn::Load(kWords, square + i + kApart);
+      const Words change = hn::And(hn::Xor(hn::ShiftRight<kSide>(upper), lower), low_halves);
+      hn::Store(hn::Xor(upper, hn::ShiftLeft<kSide>(change)), kWords, square + i);
+      hn::Store(hn::Xor(lower, change), kWords, square + i + kApart);
+    }
+  }
+  if constexpr (kSide > 1) transpose<kSide / 2>(lines);
+}
+
+void slice_tiles(const uint64_t* tiles, uint32_t words, uint64_t* planes) {
+  uint64_t* const zeros = planes + SlicedBlock::kRows * words;
+  std::fill_n(zeros, SlicedBlock::kRows, 0);
+  for (size_t word = 0; word < words; ++word, planes += SlicedBlock::kRows) {
+    for (size_t row = 0; row < SlicedBlock::kRows; row += kWordsInVector) {
+      const Words bits =
+          hn::Load(kWords, tiles + (row / kTileRows * words + word) * kTileRows + row % kTileRows);
+      hn::Store(bits, kWords, planes + row);
+      hn::Store(hn::Add(hn::Load(kWords, zeros + row), hn::PopulationCount(hn::Not(bits))), kWords,
+                zeros + row);
+    }
+    transpose(planes);
+  }
+  transpose(zeros);
+}
+
+// A bit for each of some rows. One vector alone would mostly wait for its own carries. Where it holds a whole
+// plane the two are the same, and the compiler drops one. GCC would keep an array of them in memory.
+struct Bits {
+  Words left;
+  Words right;
+};
+
+HWY_INLINE Bits load(const uint64_t* words) {
+  return {hn::Load(kWords, words), hn::Load(kWords, words + kWordsInVector % kPlaneWords)};
+}
+HWY_INLINE Bits all(bool bit) {
+  const Words words = hn::Set(kWords, -static_cast<uint64_t>(bit));
+  return {words, words};
+}
+HWY_INLINE Bits operator^(Bits a, Bits b) { return {hn::Xor(a.left, b.left), hn::Xor(a.right, b.right)}; }
+HWY_INLINE Bits operator|(Bits a, Bits b) { return {hn::Or(a.left, b.left), hn::Or(a.right, b.right)}; }
+HWY_INLINE Bits without(Bits a, Bits b) { return {hn::AndNot(b.left, a.left), hn::AndNot(b.right, a.right)}; }
+
+// Two bits of one weight. In this form, two full adders take eight operations instead of ten.
+struct TwoBits {
+  Bits first;
+  Bits differ;
+};
+
+// Adds 2 << kDigits planes to the lowest digits of a binary number for each row. Returns the carries.
+template <int kDigits>
+HWY_INLINE TwoBits add_planes(const uint64_t* planes, const uint16_t* offsets, Bits* digits) {
+  if constexpr (kDigits == 0) {
+    const Bits first = load(planes + offsets[0]);
+    return {first, first ^ load(planes + offsets[1])};
+  } else {
+    // Each of the two carries is found as its difference from the digit between the two additions.
+    Bits& digit = digits[kDigits - 1];
+    const TwoBits a = add_planes<kDigits - 1>(planes, offsets, digits);
+    const Bits of_a = (a.first ^ digit) | a.differ;
+    const Bits between = digit ^ a.differ;
+    const TwoBits b = add_planes<kDigits - 1>(planes, offsets + (1 << kDigits), digits);
+    const Bits of_b = without(b.first ^ between, b.differ);
+    digit = between ^ b.differ;
+    return {of_a ^ between, of_a ^ of_b};
+  }
+}
+
+// Tells of the rows that `planes` points at in the first plane.
+HWY_INLINE Bits scores_below(const uint64_t* planes, uint32_t words, const uint16_t* offsets, uint64_t bar) {
+  constexpr int kMostDigits = std::bit_width(SlicedBlock::score_ceiling(SlicedBlock::kMostWords));
+  constexpr int kTop = std::countr_zero(SlicedBlock::kCountedInAWord);  // only one carry a word gets past it
+  const int used = std::bit_width(SlicedBlock::score_ceiling(words));
+
+  // The loops over the digits unroll, so that the busiest stay in registers.
+  std::array<Bits, kMostDigits> digits;
+#pragma GCC unroll 16
+  for (int i = 0; i < kMostDigits; ++i)
+    digits[i] = load(planes + SlicedBlock::kRows * words + i * kPlaneWords);
+  for (uint32_t word = 0; word < words; ++word, offsets += SlicedBlock::kCountedInAWord) {
+    const TwoBits sum = add_planes<kTop - 1>(planes, offsets, &digits[1]);
+    digits[kTop] = digits[kTop] ^ sum.differ;
+    Bits carry = without(sum.first, sum.differ) | without(sum.differ, digits[kTop]);
+#pragma GCC unroll 16
+    for (int i = kTop + 1; i < kMostDigits; ++i) {
+      if (i >= used) break;
+      digits[i] = digits[i] ^ carry;
+      carry = without(carry, digits[i]);
+    }
+  }
+
+  Bits is_below = all(false);
+#pragma GCC unroll 16
+  for (int i = 0; i < kMostDigits; ++i) {
+    if (i > kTop && i >= used) break;
+    const Bits of_bar = all((bar >> i & 1) != 0);
+    is_below = without(of_bar, digits[i]) | without(is_below, digits[i] ^ of_bar);
+  }
+  return is_below;
+}
+
+// Bit i tells whether a row from 8 * i to 8 * i + 7 has a score on the wanted side of `bar`.
+uint64_t compare_scores(const uint64_t* planes, uint32_t words, const uint16_t* offsets, uint64_t bar,
+                        bool wants_below) {
+  Words found = hn::Zero(kWords);
+  for (size_t i = 0; i < kPlaneWords; i += 2 * kWordsInVector) {
+    const Bits wanted = scores_below(planes + i, words, offsets, bar) ^ all(!wants_below);
+    found = hn::Or(found, hn::Or(wanted.left, wanted.right));
+  }
+  std::array<uint64_t, kWordsInVector> lanes;
+  hn::StoreU(found, kWords, lanes.data());
+  return std::reduce(lanes.begin(), lanes.end(), uint64_t{0}, std::bit_or());
+}
+
+}  // namespace
+}  // namespace vs::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace vs {
+
+HWY_EXPORT(slice_tiles);
+HWY_EXPORT(compare_scores);
+
+SlicedBlock::SlicedBlock(const DescriptorTiles& tiles, size_t probes, Budget& budget)
+    : tiles_(tiles),
+      ones_(budget, probes),
+      offsets_(budget, probes * kCountedInAWord * tiles.words_each),
+      storage_(budget, words_for(tiles.words_each)),
+      planes_(first_aligned(storage_)) {}
+
+void SlicedBlock::set_probe(size_t probe, const uint64_t* words) {
+  const uint32_t count = tiles_.words_each;
+  ones_[probe] = 0;
+  for (uint32_t word = 0; word < count; ++word) ones_[probe] += std::popcount(words[word]);
+  uint16_t* offset = &offsets_[probe * kCountedInAWord * count];
+  // No row has so many zeros that the last plane would hold a one.
+  std::fill_n(offset, kCountedInAWord * count, kRows * (count + 1) - kPlaneWords);
+  for (uint32_t word = 0; word < count; ++word) {
+    for (uint64_t bits = counts_zeros(probe) ? ~words[word] : words[word]; bits != 0; bits &= bits - 1) {
+      *offset++ = kRows * word + kPlaneWords * std::countr_zero(bits);
+    }
+  }
+}
+
+void SlicedBlock::slice(uint64_t first_tile) {
+  first_tile_ = first_tile;
+  HWY_DYNAMIC_DISPATCH(slice_tiles)
+  (tiles_.words + first_tile * kTileRows * tiles_.words_each, tiles_.words_each, planes_);
+}
+
+Range SlicedBlock::near_tiles(size_t probe, int64_t limit) const {
+  const uint32_t words = tiles_.words_each;
+  const int64_t bits = int64_t{64} * words;
+  const int64_t bar = counts_zeros(probe) ? bits - ones_[probe] + limit : bits + ones_[probe] - limit + 1;
+  const uint64_t near = HWY_DYNAMIC_DISPATCH(compare_scores)(
+      planes_, words, &offsets_[probe * kCountedInAWord * words],
+      std::clamp<int64_t>(bar, 0, score_ceiling(words)), counts_zeros(probe));
+  if (near == 0) return {};
+  constexpr int kBitsForTile = kTileRows / kPlaneWords;
+  return {first_tile_ + std::countr_zero(near) / kBitsForTile,
+          first_tile_ + (std::bit_width(near) - 1) / kBitsForTile + 1};
+}
+
+}  // namespace vs
+#endif
