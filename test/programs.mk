@@ -38,9 +38,13 @@ $(BUILD)/gpu-tests: $(GPU_TEST_OBJS) $(KERNEL_OBJS)
 $(BUILD)/kernel-bench: $(call objects,test/bench/*.cu) $(SUPPORT_OBJS) $(KERNEL_OBJS) $(CORE_OBJS)
 	$(LINK_WITH_KERNELS) $^ -lbenchmark $(VS_LIBS) -o $@
 
-$(BUILD)/test/server/%.o: VS_CXXFLAGS += $(SERVER_FLAGS)
+$(BUILD)/test/server/%.o $(BUILD)/examples/%.o: VS_CXXFLAGS += $(SERVER_FLAGS)
 $(BUILD)/backend-probe.so: $(BUILD)/test/server/backend_probe.o
 	$(CXX) -shared $^ -o $@
 
-test-programs: $(addprefix $(BUILD)/,backend-probe.so unit-tests shortage-tests emulated-gpu-tests gpu-tests $(if $(NVCC),kernel-bench))
+# The library with one more measure.
+$(BUILD)/with-dtw.so: $(BUILD)/examples/dtw.o $(CORE_OBJS) $(CLIENT_OBJS) $(SERVER_OBJS)
+	$(CXX) -shared $^ $(VS_LIBS) -o $@
+
+test-programs: $(addprefix $(BUILD)/,backend-probe.so with-dtw.so unit-tests shortage-tests emulated-gpu-tests gpu-tests $(if $(NVCC),kernel-bench))
 .PHONY: test-programs

@@ -33,12 +33,17 @@ class Timing:
     place_of_gap: str
 
 
-def install_probe(sql: Connection) -> None:
-    built = Path(__file__).parents[2] / os.environ.get("BUILD", "build") / "backend-probe.so"
-    # The server's owner may not be able to read the checkout.
+def copy_for_server(name: str) -> Path:
+    """A library of the build, where the server's owner can read it."""
+    built = Path(__file__).parents[2] / os.environ.get("BUILD", "build") / name
     library = Path(os.environ["PGDATA"], built.name)
     if not library.exists():
         shutil.copy(built, library)
+    return library
+
+
+def install_probe(sql: Connection) -> None:
+    library = copy_for_server("backend-probe.so")
     for signature, result in FUNCTIONS.items():
         sql.run(f"CREATE OR REPLACE FUNCTION public.{signature} RETURNS {result} LANGUAGE c AS '{library}'")
 

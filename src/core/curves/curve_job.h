@@ -6,7 +6,13 @@
 
 namespace vs {
 
-enum class Measure : uint8_t { kHausdorff, kFrechet };
+// The first two have kernels, and bounds that prune a join. Of a formula nothing is assumed: it runs on the
+// CPU, and a join gives it every pair.
+enum class Measure : uint8_t { kHausdorff, kFrechet, kFormula };
+
+// Gives a distance from 0 to 1e154, so that its square is finite. Several threads call it at once.
+class SamplePair;
+using Formula = double (*)(SamplePair& pair);
 
 // Which run of the second curve Fréchet compares with: all of it, one from its start, or any.
 enum class Partial : uint8_t { kNone, kPrefix, kAny };
@@ -19,7 +25,10 @@ struct CurveOptions {
   Partial partial = Partial::kNone;  // Fréchet
   bool float32 = false;              // only in the plane
   double radius = 0;                 // of the sphere that the curves lie on; 0 in the plane
+  Formula formula = nullptr;
+  double parameter = 0;  // the formula's own
 
+  [[nodiscard]] bool has_kernels() const { return measure != Measure::kFormula; }
   bool operator==(const CurveOptions&) const = default;
 };
 

@@ -139,7 +139,7 @@ constexpr Fallback last_value(Fallback /*type*/) { return Fallback::kCpu; }
 constexpr Grouping last_value(Grouping /*type*/) { return Grouping::kAcross; }
 constexpr KernelShape last_value(KernelShape /*type*/) { return KernelShape::kExponential; }
 constexpr Metric last_value(Metric /*type*/) { return Metric::kLinf; }
-constexpr Measure last_value(Measure /*type*/) { return Measure::kFrechet; }
+constexpr Measure last_value(Measure /*type*/) { return Measure::kFrechet; }  // a formula cannot travel
 constexpr Pairing last_value(Pairing /*type*/) { return Pairing::kMatrix; }
 constexpr Partial last_value(Partial /*type*/) { return Partial::kAny; }
 

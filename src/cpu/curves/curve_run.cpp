@@ -4,7 +4,6 @@
 #include <limits>
 #include <vector>
 
-#include "core/curves/ruler.h"
 #include "core/parallel.h"
 #include "cpu/curves/pair_measure.h"
 
@@ -46,7 +45,7 @@ class CpuCurveRun final : public CurveRun {
     if (job_.a.sample_count(a) == 0 || job_.b.sample_count(b) == 0) {
       return std::numeric_limits<double>::quiet_NaN();
     }
-    return Ruler{job_.options.radius}.distance(measure.squared_distance({a_, a}, {b_, b}, pulse));
+    return measure.ruler().distance(measure.squared_distance({a_, a}, {b_, b}, pulse));
   }
 
   const CurveJob job_;

@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "core/curves/curve_tree.h"
-#include "core/curves/ruler.h"
 #include "core/ranking.h"
 #include "cpu/curves/long_targets.h"
 #include "cpu/curves/mirrored_pairs.h"
@@ -58,7 +57,11 @@ class CurveFinder final : public JoinSearch::Finder {
       by_pieces_ = index_.pieces && own.sample_count(0) == 1;
       tree_ = (by_pieces_ ? *index_.pieces : index_.rows).view();
       twin_ = index_.mirrored ? index_.mirrored->twin_of(own, pulse) : std::nullopt;
-      search(probes.k < index_.job.order.size(), pulse);
+      if (tree_.options.measure == Measure::kFormula) {
+        measure_all(pulse);
+      } else {
+        search(probes.k < index_.job.order.size(), pulse);
+      }
       ranking_.finish(out, pulse);
     }
   }
@@ -75,6 +78,14 @@ class CurveFinder final : public JoinSearch::Finder {
   struct IsLater {
     bool operator()(const Visit& a, const Visit& b) const { return comes_before(b.best_case, a.best_case); }
   };
+
+  void measure_all(Pulse& pulse) {
+    for (const TreeCurve<kAxes>& curve : index_.rows.curves()) {
+      pulse.spend(2);
+      if (probe_.filter.admits_place(curve.place) && probe_.filter.admits_group(curve.group))
+        measure(curve, pulse);
+    }
+  }
 
   // Where nothing tightens the limit, order gains nothing, and the heap is a plain stack.
   void search(bool in_order, Pulse& pulse) {
@@ -119,7 +130,7 @@ class CurveFinder final : public JoinSearch::Finder {
 
   void measure(const TreeCurve<kAxes>& curve, Pulse& pulse) {
     if (by_pieces_ && std::exchange(last_probes_[curve.row], probe_.index) == probe_.index) return;
-    const Ruler ruler{tree_.options.radius};
+    const Ruler ruler = measure_.ruler();
     if (reach_ != ranking_.reach()) {
       reach_ = ranking_.reach();
       limit_ = ruler.squared_limit(reach_);
@@ -170,6 +181,7 @@ class CurveSearch final : public JoinSearch {
     const auto& a = std::get<Curves>(probes.a);
     const Curves& b = index_->b.curves();
     const CurveOptions& options = index_->rows.view().options;
+    if (options.measure == Measure::kFormula) return;
     probes_seen_ += a.size();
     if (options.measure == Measure::kHausdorff && options.directed) {
       if (!index_->pieces && a.total_samples() == a.size() && are_pieces_worthwhile(b)) {

@@ -4,19 +4,16 @@
 
 #include "core/curves/segments.h"
 #include "core/curves/sphere.h"
-#include "core/parallel.h"
 #include "cpu/curves/frechet.h"
 #include "cpu/curves/hausdorff.h"
+#include "cpu/curves/sample_pair.h"
 
 namespace vs {
 namespace {
 
-bool needs_outlines(const CurveOptions& options, SideName name) {
-  return options.measure == Measure::kHausdorff && (name == SideName::kB || !options.directed);
-}
-
 size_t scratch_bytes(const CurveOptions& options, const CurveSide& a, const CurveSide& b) {
-  if (options.measure == Measure::kFrechet) return (b.curves().longest() + Curves::kPadding) * sizeof(double);
+  if (options.measure != Measure::kHausdorff)
+    return (b.curves().longest() + Curves::kPadding) * sizeof(double);
   const auto unprepared = [&](const CurveSide& side, SideName name) {
     return needs_outlines(options, name) && !side.has_outlines() ? side.curves().longest() : 0;
   };
@@ -25,28 +22,6 @@ size_t scratch_bytes(const CurveOptions& options, const CurveSide& a, const Curv
 }
 
 }  // namespace
-
-void CurveSide::prepare(const CurveOptions& options, SideName name, const Call& call) {
-  if (!needs_outlines(options, name)) return;
-  with_axes(curves_.axes(), [&](auto axes) {
-    auto& outlines = std::get<Outlines<axes>>(outlines_);
-    outlines.lay_out(curves_, {0, curves_.size()}, options.vertices_only);
-    parallel_for(call, curves_.size(), 16, [&](Range range, int /*worker*/, Pulse& pulse) {
-      for (uint64_t curve = range.begin; curve < range.end; ++curve) outlines.build(curve, pulse);
-    });
-  });
-  has_outlines_ = true;
-}
-
-void CurveSide::prepare(const CurveOptions& options, SideName name, Pulse& pulse) {
-  if (has_outlines_ || !needs_outlines(options, name)) return;
-  with_axes(curves_.axes(), [&](auto axes) {
-    auto& outlines = std::get<Outlines<axes>>(outlines_);
-    outlines.lay_out(curves_, {0, curves_.size()}, options.vertices_only);
-    for (uint64_t curve = 0; curve < curves_.size(); ++curve) outlines.build(curve, pulse);
-  });
-  has_outlines_ = true;
-}
 
 PairMeasure::PairMeasure(const CurveOptions& options, Budget& budget)
     : options_(options), row_(budget), outline_(budget, budget) {}
@@ -60,7 +35,14 @@ int PairMeasure::affordable_threads(const CurveOptions& options, const CurveSide
 
 double PairMeasure::measure(SideCurve a, SideCurve b, Bracket bracket, Pulse& pulse) {
   pulse.spend(32);
+  if (options_.formula != nullptr) return by_formula(a, b, pulse);
   return with_axes(b.side.curves().axes(), [&](auto axes) { return measure_in<axes>(a, b, bracket, pulse); });
+}
+
+double PairMeasure::by_formula(SideCurve a, SideCurve b, Pulse& pulse) {
+  SamplePair pair(a, b, options_, row_, pulse);
+  const double distance = options_.formula(pair);
+  return distance * distance;
 }
 
 template <int kAxes>

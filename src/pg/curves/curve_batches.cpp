@@ -4,7 +4,7 @@
 #include "core/parallel.h"
 #include "cpu/curves/curve_batch.h"
 #include "pg/array_reader.h"
-#include "pg/curves/curve_options.h"
+#include "pg/curves/curve_functions.h"
 #include "pg/curves/distance_array.h"
 #include "pg/detoasted.h"
 #include "pg/sql_call.h"
@@ -177,7 +177,7 @@ class BatchCall {
   std::unique_ptr<CurveRun> open(Pairing pairing) {
     begin_stage(0);
     options_.radius = radius_for(a_.piece().axes(), srids_.srid());
-    return chosen_engine().open({a_.piece(), b_.piece(), pairing, options_}, sql_.call());
+    return engine_for(options_).open({a_.piece(), b_.piece(), pairing, options_}, sql_.call());
   }
 
   void measure(CurveRun& run, uint64_t first_pair, std::span<double> distances) {
@@ -203,21 +203,22 @@ class BatchCall {
 };
 
 template <Datum (BatchCall::*kForm)()>
-Datum run_batch(const Arguments& args, Measure measure, int axes) {
+Datum run_batch(const Arguments& args, ReadMeasure measure, int axes) {
   CurveRequest request = read_curve_options(args, 2, measure, axes);
-  request.options.float32 = axes == kPlane && args.boolean(5, "float32");
-  const uint64_t steps = steps_for(request.densify, measure);
+  request.options.float32 = axes == kPlane && request.options.has_kernels() && args.boolean(5, "float32");
+  const uint64_t steps = steps_for(request.densify, request.options.measure);
   if (args.is_null(0) || args.is_null(1)) return args.null_result();
   return (BatchCall(args, request.options, steps, axes).*kForm)();
 }
 
 }  // namespace
 
-VS_CURVE_FUNCTION(vs_hausdorff_pairwise, "VS_HausdorffPairwise", run_batch<&BatchCall::pairwise>,
-                  Measure::kHausdorff)
-VS_CURVE_FUNCTION(vs_frechet_pairwise, "VS_FrechetPairwise", run_batch<&BatchCall::pairwise>,
-                  Measure::kFrechet)
-VS_CURVE_FUNCTION(vs_hausdorff_matrix, "VS_HausdorffMatrix", run_batch<&BatchCall::matrix>,
-                  Measure::kHausdorff)
-VS_CURVE_FUNCTION(vs_frechet_matrix, "VS_FrechetMatrix", run_batch<&BatchCall::matrix>, Measure::kFrechet)
+Datum curve_pairwise(const Arguments& args, ReadMeasure measure, int axes) {
+  return run_batch<&BatchCall::pairwise>(args, measure, axes);
+}
+
+Datum curve_matrix(const Arguments& args, ReadMeasure measure, int axes) {
+  return run_batch<&BatchCall::matrix>(args, measure, axes);
+}
+
 }  // namespace vs::pg

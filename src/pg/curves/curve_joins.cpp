@@ -1,7 +1,6 @@
 #include "pg/curves/curve_joins.h"
 
 #include "cpu/curves/curve_batch.h"
-#include "pg/curves/curve_options.h"
 #include "pg/detoasted.h"
 #include "pg/srid_check.h"
 #include "pg/types.h"
@@ -55,6 +54,10 @@ class CurveKind final : public JoinKind {
     return options;
   }
 
+  std::unique_ptr<JoinRun> open(Engine& engine, const JoinJob& job, const Call& call) override {
+    return (options_.has_kernels() ? engine : cpu_engine()).open(job, call);
+  }
+
  private:
   const CurveOptions options_;
   const uint64_t steps_;
@@ -62,15 +65,9 @@ class CurveKind final : public JoinKind {
   SridCheck srids_;
 };
 
-template <Measure kMeasure>
-std::unique_ptr<JoinKind> make_kind(const Arguments& args, int first_option, Oid value_type,
-                                    JoinRequest& /*request*/) {
-  return make_curve_kind(kMeasure, args, first_option, value_type);
-}
-
 }  // namespace
 
-std::unique_ptr<JoinKind> make_curve_kind(Measure measure, const Arguments& args, int first_option,
+std::unique_ptr<JoinKind> make_curve_kind(ReadMeasure measure, const Arguments& args, int first_option,
                                           Oid value_type) {
   const bool is_geography = is_postgis_type(value_type, "geography");
   if (!is_geography && !is_postgis_type(value_type, "geometry"))
@@ -78,8 +75,5 @@ std::unique_ptr<JoinKind> make_curve_kind(Measure measure, const Arguments& args
   return std::make_unique<CurveKind>(
       args.function(), read_curve_options(args, first_option, measure, is_geography ? kSphere : kPlane));
 }
-
-VS_JOIN(vs_hausdorff_join, "VS_HausdorffJoin", make_kind<Measure::kHausdorff>)
-VS_JOIN(vs_frechet_join, "VS_FrechetJoin", make_kind<Measure::kFrechet>)
 
 }  // namespace vs::pg

@@ -5,6 +5,7 @@
 #include "core/curves/curve_job.h"
 #include "pg/ellipsoid_lookup.h"
 #include "pg/function.h"
+#include "pg/sql_call.h"
 
 namespace vs::pg {
 
@@ -16,18 +17,16 @@ struct CurveRequest {
   bool operator==(const CurveRequest&) const = default;
 };
 
-// Reads the options that every function of a measure has, which begin with `densify` at argument `first`.
-inline CurveRequest read_curve_options(const Arguments& args, int first, Measure measure, int axes) {
-  CurveRequest request{args.float8(first, "densify"), {.measure = measure}, axes};
-  CurveOptions& options = request.options;
-  if (measure == Measure::kHausdorff) {
-    options.directed = args.boolean(first + 1, "directed");
-    options.vertices_only = args.boolean(first + 2, "vertices_only");
-  } else {
-    options.any_direction = args.boolean(first + 1, "any_direction");
-    options.partial = static_cast<Partial>(args.word(first + 2, "partial", {"none", "prefix", "any"}));
-  }
-  return request;
+// All that tells one measure's SQL functions from another's. It reads the options that follow `densify`.
+using ReadMeasure = CurveOptions (*)(const Arguments& args, int first);
+
+// `densify` is argument `first`.
+inline CurveRequest read_curve_options(const Arguments& args, int first, ReadMeasure measure, int axes) {
+  return {args.float8(first, "densify"), measure(args, first + 1), axes};
+}
+
+inline Engine& engine_for(const CurveOptions& options) {
+  return options.has_kernels() ? chosen_engine() : cpu_engine();
 }
 
 // As CurveOptions::radius. Without an SRID there are no values, and any sphere will do.
@@ -37,9 +36,3 @@ inline double radius_for(int axes, std::optional<int32_t> srid) {
 }
 
 }  // namespace vs::pg
-
-// Defines the entry points `symbol` and `symbol`_geography of the SQL function `name`. `answer` takes the
-// arguments, the measure and the number of axes.
-#define VS_CURVE_FUNCTION(symbol, name, answer, measure)              \
-  VS_FUNCTION(symbol, name) { return answer(args, measure, kPlane); } \
-  VS_FUNCTION(symbol##_geography, name) { return answer(args, measure, kSphere); }

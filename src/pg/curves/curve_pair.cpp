@@ -121,14 +121,14 @@ bool KeptPair::gather(const Arguments& args, Pulse& pulse) {
   if (first.is_empty() || second.is_empty()) return false;
 
   srid_ = first.srid();
-  if (const double radius = radius_for(request_.axes, srid_); radius != options_.radius) {
-    options_.radius = radius;
+  if (const double radius = radius_for(request_.axes, srid_); radius != options().radius) {
+    measure_.set_radius(radius);
     max_distance_.reset();
   }
-  const uint64_t steps = steps_for(request_.densify, options_.measure);
+  const uint64_t steps = steps_for(request_.densify, options().measure);
   const size_t key_bytes = memory_.limit() / kKeptShare / 4;
-  first.gather(options_, steps, key_bytes, pulse);
-  second.gather(options_, steps, key_bytes, pulse);
+  first.gather(options(), steps, key_bytes, pulse);
+  second.gather(options(), steps, key_bytes, pulse);
   return true;
 }
 

@@ -3,7 +3,6 @@
 
 #include <optional>
 
-#include "core/curves/ruler.h"
 #include "cpu/curves/curve_batch.h"
 #include "cpu/curves/pair_measure.h"
 #include "pg/curves/curve_options.h"
@@ -48,11 +47,11 @@ class KeptPair {
   SideCurve a() { return {a_.side(), 0}; }
   SideCurve b() { return {b_.side(), 0}; }
   [[nodiscard]] int32_t srid() const { return srid_; }
-  [[nodiscard]] const CurveOptions& options() const { return options_; }
+  [[nodiscard]] const CurveOptions& options() const { return measure_.options(); }
   Budget& memory() { return memory_; }
   PairMeasure& measure() { return measure_; }
 
-  [[nodiscard]] Ruler ruler() const { return {options_.radius}; }
+  [[nodiscard]] Ruler ruler() const { return measure_.ruler(); }
   double squared_limit(double max_distance);
 
  private:
@@ -61,7 +60,6 @@ class KeptPair {
   KeptCurve a_{memory_, request_.axes};
   KeptCurve b_{memory_, request_.axes};
   PairMeasure measure_{request_.options, memory_};
-  CurveOptions options_ = request_.options;
   int32_t srid_ = 0;
   std::optional<double> max_distance_;
   double squared_limit_ = 0;

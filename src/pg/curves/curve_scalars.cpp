@@ -1,6 +1,7 @@
 // The functions of one pair.
 #include "core/serialize.h"
 #include "cpu/curves/witness.h"
+#include "pg/curves/curve_functions.h"
 #include "pg/curves/curve_pair.h"
 #include "pg/detoasted.h"
 
@@ -16,25 +17,27 @@ bool is_worth_a_card(const Curves& a, const Curves& b) {
   return n * m >= kLeastCells && std::min(n, m) >= kLeastSamples;
 }
 
-Datum distance(const Arguments& args, Measure measure, int axes) {
+}  // namespace
+
+Datum curve_distance(const Arguments& args, ReadMeasure measure, int axes) {
   SqlCall sql(args.function());
   CurvePair pair(args, read_curve_options(args, 2, measure, axes));
   if (!pair->gather(args, sql.pulse())) return args.null_result();
 
   const Curves& a = pair->a().side.curves();
   const Curves& b = pair->b().side.curves();
-  if (!is_worth_a_card(a, b) || &chosen_engine() == &cpu_engine()) {
+  if (!is_worth_a_card(a, b) || &engine_for(pair->options()) == &cpu_engine()) {
     return Float8GetDatum(
         pair->ruler().distance(pair->measure().squared_distance(pair->a(), pair->b(), sql.pulse())));
   }
   const CurveJob job{a, b, Pairing::kPairwise, pair->options()};
   const Call call{pair->memory(), sql, sql.summary().engine, sql.call().threads};
   double result = 0;
-  chosen_engine().open(job, call)->measure(0, {&result, 1});
+  engine_for(pair->options()).open(job, call)->measure(0, {&result, 1});
   return Float8GetDatum(result);
 }
 
-Datum within(const Arguments& args, Measure measure, int axes) {
+Datum curve_within(const Arguments& args, ReadMeasure measure, int axes) {
   const double max_distance = args.distance(2, "max_distance");
   SqlCall sql(args.function());
   CurvePair pair(args, read_curve_options(args, 3, measure, axes));
@@ -43,7 +46,7 @@ Datum within(const Arguments& args, Measure measure, int axes) {
       pair->measure().is_within(pair->a(), pair->b(), sql.pulse(), pair->squared_limit(max_distance)));
 }
 
-Datum line(const Arguments& args, Measure measure, int axes) {
+Datum curve_line(const Arguments& args, ReadMeasure measure, int axes) {
   SqlCall sql(args.function());
   CurvePair pair(args, read_curve_options(args, 2, measure, axes));
   if (!pair->gather(args, sql.pulse())) return args.null_result();
@@ -52,14 +55,5 @@ Datum line(const Arguments& args, Measure measure, int axes) {
       find_witness(pair->a(), pair->b(), pair->options(), pair->memory(), sql.pulse());
   return new_varlena(serialize_line(witness, pair->srid(), axes == kSphere));
 }
-
-}  // namespace
-
-VS_CURVE_FUNCTION(vs_hausdorff_distance, "VS_HausdorffDistance", distance, Measure::kHausdorff)
-VS_CURVE_FUNCTION(vs_frechet_distance, "VS_FrechetDistance", distance, Measure::kFrechet)
-VS_CURVE_FUNCTION(vs_hausdorff_within, "VS_HausdorffWithin", within, Measure::kHausdorff)
-VS_CURVE_FUNCTION(vs_frechet_within, "VS_FrechetWithin", within, Measure::kFrechet)
-VS_CURVE_FUNCTION(vs_hausdorff_line, "VS_HausdorffLine", line, Measure::kHausdorff)
-VS_CURVE_FUNCTION(vs_frechet_line, "VS_FrechetLine", line, Measure::kFrechet)
 
 }  // namespace vs::pg

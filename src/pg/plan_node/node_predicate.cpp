@@ -5,6 +5,8 @@
 
 #include "core/error.h"
 #include "pg/curves/curve_joins.h"
+#include "pg/measures/frechet.h"
+#include "pg/measures/hausdorff.h"
 #include "pg/points/distance_join.h"
 
 extern "C" {
@@ -93,7 +95,7 @@ std::optional<PredicateSearch> search_for(Predicate predicate, const Arguments& 
   try {
     const double distance = args.distance(2, "max_distance");
     if (is_of_points(predicate)) return search_for_points(predicate, args, distance);
-    const Measure measure = predicate == Predicate::kFrechetWithin ? Measure::kFrechet : Measure::kHausdorff;
+    const ReadMeasure measure = predicate == Predicate::kFrechetWithin ? read_frechet : read_hausdorff;
     return PredicateSearch{make_curve_kind(measure, args, kFirstOption, value_type), distance, distance};
   } catch (const Error&) {
     return std::nullopt;
