@@ -110,7 +110,6 @@ class CudaEngine final : public GpuEngine {
  private:
   static constexpr uint32_t kWarpsInTurn = 64;  // for each multiprocessor
   static constexpr double kLaunchSeconds = 0.03;
-  static constexpr double kCostOfCell = 16;  // in binary64 operations
 
   Budget memory_;
   Card card_;

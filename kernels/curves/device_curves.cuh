@@ -12,8 +12,7 @@ namespace vs::gpu {
 
 struct CurveHeader {
   uint64_t first_sample;
-  int64_t
-      first_ends;  // into the table of segments, or -1 for a single part, whose segments follow by arithmetic
+  int64_t first_ends;  // into the table of segments; -1 for a single part, which needs none
   int samples;
   int segments;
 };

@@ -18,8 +18,8 @@ struct CountOthers {
     const bool meets_itself = position >= attempt.slice.begin && position < attempt.slice.end;
     const int64_t own_weight = tree.weights != nullptr ? tree.weights[position] : 1;
     const int64_t weight =
-        one_lane::weight_of_others(one_lane::Ruler<kAxes>::at(tree, position), meets_itself ? own_weight : 0,
-                                   wanted.in(attempt.slice), attempt);
+        one_lane::weight_of_others(one_lane::PointRuler<kAxes>::at(tree, position),
+                                   meets_itself ? own_weight : 0, wanted.in(attempt.slice), attempt);
     attempt.add(counts + tree.places[position], weight);
   }
 };

@@ -82,7 +82,6 @@ Seconds least_cpu_time(const ClueJob& job, uint64_t /*results*/, int threads) {
 }
 
 GpuEstimate gpu_estimate(const CurveJob& job, uint64_t results) {
-  constexpr double kCostOfCell = 16;
   const Seconds fixed = sending_time(Open{job}) + transfer_time(results * sizeof(double)) +
                         crossing_time(job.a, job.b, job.options);
   const double cells_in_pair = job.cell_count() / static_cast<double>(job.pair_count());

@@ -5,6 +5,9 @@
 
 namespace vs {
 
+// What the kernels spend on one pair of samples, in binary64 operations.
+constexpr double kCostOfCell = 16;
+
 // A row of VS_Devices(). Where there is no card at all, one with index -1 says why.
 struct Device {
   int index = -1;

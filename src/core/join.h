@@ -69,6 +69,11 @@ VS_INLINE bool comes_before(const Match& first, const Match& second) {
   return first.distance != second.distance ? first.distance < second.distance : first.b < second.b;
 }
 
+template <class T>
+const T* data_or_null(std::span<const T> values) {
+  return values.empty() ? nullptr : values.data();
+}
+
 // What the rules ask of one probe's matches, but for the distance.
 struct ProbeFilter {
   Grouping grouping = Grouping::kNone;

@@ -15,8 +15,8 @@ class Ranking {
   explicit Ranking(Budget& budget) : kept_(budget) {}
 
   void begin(const JoinRules& rules, const Probes& probes, uint32_t probe) {
-    filter_ = ProbeFilter::of(rules.grouping, probes.groups.empty() ? nullptr : probes.groups.data(),
-                              probes.excluded.empty() ? nullptr : probes.excluded.data(), probe);
+    filter_ =
+        ProbeFilter::of(rules.grouping, data_or_null(probes.groups), data_or_null(probes.excluded), probe);
     k_ = probes.k;
     exclude_coincident_ = rules.exclude_coincident;
     last_ = {probe, kPastAllPlaces, rules.max_distance};

@@ -11,7 +11,7 @@ namespace {
 using Vector = double;
 double splat(double value) { return value; }
 
-#include "core/curves/sphere_arc-inl.h"
+#include "core/clue/sphere_arc-inl.h"
 
 // The longest chord whose arc is within the distance. The library's sine is only where the search starts.
 double chord_within(double distance, double radius) {

@@ -3,7 +3,7 @@
 //   slice: the positions to search among
 //   add(total*, part), raise(greatest*, value): for results that are put together from slices
 
-#include "core/curves/sphere_arc-inl.h"
+#include "core/clue/sphere_arc-inl.h"
 
 // For sizes up to 2^51.
 VS_INLINE Vector nearest_integer(Vector value) { return (value + splat(0x1.8p52)) - splat(0x1.8p52); }
@@ -94,7 +94,7 @@ class TermAdder {
 
 template <int kAxes, class Attempt>
 VS_INLINE void search_from(uint32_t position, const clue::CountWeights& task, Attempt& attempt) {
-  const auto ruler = Ruler<kAxes>::at(task.tree, position);
+  const auto ruler = PointRuler<kAxes>::at(task.tree, position);
   const Neighborhood wanted{task.limit, false, {}, attempt.slice};
   attempt.add(task.counts + position, NeighborSearch(ruler, wanted, attempt).weight());
 }
@@ -103,7 +103,7 @@ template <int kAxes, class Attempt>
 VS_INLINE void search_from(uint32_t position, const clue::SumTerms& task, Attempt& attempt) {
   clue::TermSum& sum = task.sums[position];
   if (sum.is_settled) return;
-  const auto ruler = Ruler<kAxes>::at(task.tree, position);
+  const auto ruler = PointRuler<kAxes>::at(task.tree, position);
   const Neighborhood elsewhere{task.limit, true, {}, attempt.slice};
   TermAdder adder(task, sum.ceiling);
   NeighborSearch(ruler, elsewhere, attempt).template for_each_vector<TermAdder&>(adder);
@@ -112,7 +112,8 @@ VS_INLINE void search_from(uint32_t position, const clue::SumTerms& task, Attemp
 
 // To kLanes points of a full leaf; infinite to those that do not outrank the place.
 template <int kAxes>
-VS_INLINE Vector outranking_measures(const Ruler<kAxes>& ruler, uint32_t leaf, int first, uint32_t place) {
+VS_INLINE Vector outranking_measures(const PointRuler<kAxes>& ruler, uint32_t leaf, int first,
+                                     uint32_t place) {
   const Vector places = load_places(ruler.tree().places + size_t{leaf} * kLeafPoints + first);
   return choose(places < splat(place), ruler.measures(leaf, first), splat(kInfinity<double>));
 }
@@ -120,7 +121,7 @@ VS_INLINE Vector outranking_measures(const Ruler<kAxes>& ruler, uint32_t leaf, i
 // Most points have an outranking one in their own leaf, and with its measure as the limit a search goes
 // nearly straight down the tree.
 template <int kAxes>
-VS_INLINE double limit_from_own_leaf(const Ruler<kAxes>& ruler, uint32_t position, double limit) {
+VS_INLINE double limit_from_own_leaf(const PointRuler<kAxes>& ruler, uint32_t position, double limit) {
   const PointTree& tree = ruler.tree();
   const uint32_t leaf = position / kLeafPoints;
   if (leaf == tree.size / kLeafPoints) return limit;
@@ -143,7 +144,7 @@ template <int kAxes, class Attempt>
 VS_INLINE void search_from(uint32_t position, const clue::FindParents& task, Attempt& attempt) {
   const PointTree& tree = task.tree;
   const Reach reach = task.reach_at(position);
-  const auto ruler = Ruler<kAxes>::at(tree, position);
+  const auto ruler = PointRuler<kAxes>::at(tree, position);
   Neighborhood outranking{limit_from_own_leaf(ruler, position, reach.limit)};
   outranking.filter.excluded_begin = tree.places[position];
   outranking.filter.excluded_end = tree.size;

@@ -18,9 +18,9 @@ struct Curves {
 
   std::span<const double> x;
   std::span<const double> y;
-  std::span<const uint64_t>
-      part_starts;  // into the coordinates; from kPadding, and one more than there are parts
-  std::span<const uint64_t> curve_starts;  // into part_starts; from 0, and one more than there are curves
+  // Each of these two ends with the end of its last run.
+  std::span<const uint64_t> part_starts;   // into the coordinates, from kPadding
+  std::span<const uint64_t> curve_starts;  // into part_starts, from 0
   uint64_t steps = 1;
   std::span<const double> z{};  // only on the sphere, where samples are unit vectors
 

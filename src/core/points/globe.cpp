@@ -34,13 +34,13 @@ double chord_of_arc(double arc, double radius) {
   return 2 * radius * std::sin(std::min(arc / (2 * radius), pi));
 }
 
-Position opposite(const Position& position) { return {-position[0], -position[1], -position[2]}; }
+Geocentric opposite(const Geocentric& position) { return {-position[0], -position[1], -position[2]}; }
 
 double square(double value) { return value * value; }
 
 }  // namespace
 
-double chord_between(const Position& a, const Position& b) {
+double chord_between(const Geocentric& a, const Geocentric& b) {
   return std::sqrt(square(a[0] - b[0]) + square(a[1] - b[1]) + square(a[2] - b[2]));
 }
 
@@ -56,7 +56,7 @@ Globe::Globe(Ellipsoid shape)
   ambiguous_chord_ = chord_of_arc(longest_distance_, tightest_radius_) - slack_;
 }
 
-Position Globe::position_of(double longitude, double latitude) const {
+Geocentric Globe::position_of(double longitude, double latitude) const {
   const Direction east = direction_of(longitude);
   const Direction north = direction_of(latitude);
   const double outward = shape_.major * north.cosine;
@@ -81,8 +81,8 @@ double Globe::distance(const Site& a, const Site& b) const {
 // sin(angle) radii, so it grows towards the antipode, where the series fails.
 Globe::Bounds Globe::bounds(const Site& a, const Site& b) const {
   const double stretch = shape_.major / shape_.minor;
-  const Position u{a.position[0], a.position[1], a.position[2] * stretch};
-  const Position v{b.position[0], b.position[1], b.position[2] * stretch};
+  const Geocentric u{a.position[0], a.position[1], a.position[2] * stretch};
+  const Geocentric v{b.position[0], b.position[1], b.position[2] * stretch};
   const double difference = chord_between(u, v);
   const double sum = chord_between(u, opposite(v));
   const double angle = 2 * std::atan2(difference, sum);
@@ -125,7 +125,7 @@ Sites::Sites(const Globe& globe, const Points& degrees, const Call& call)
   parallel_for(call, size(), kGrain, [&](Range range, int /*worker*/, Pulse& pulse) {
     pulse.spend(kCostOfPosition * range.size());
     for (uint64_t i = range.begin; i < range.end; ++i) {
-      const Position position = globe.position_of(degrees_[2 * i], degrees_[2 * i + 1]);
+      const Geocentric position = globe.position_of(degrees_[2 * i], degrees_[2 * i + 1]);
       std::copy(position.begin(), position.end(), &positions_[3 * i]);
     }
   });

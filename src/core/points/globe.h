@@ -15,16 +15,16 @@
 namespace vs {
 
 // In metres from the centre. One place has one position, whatever longitude names it.
-using Position = std::array<double, 3>;
+using Geocentric = std::array<double, 3>;
 
 struct Site {
   double longitude = 0;  // in degrees
   double latitude = 0;
-  Position position{};
+  Geocentric position{};
 };
 
 // The same bits as the engines' l2 distance.
-double chord_between(const Position& a, const Position& b);
+double chord_between(const Geocentric& a, const Geocentric& b);
 
 class Globe {
  public:
@@ -34,7 +34,7 @@ class Globe {
 
   explicit Globe(Ellipsoid shape);
 
-  [[nodiscard]] Position position_of(double longitude, double latitude) const;
+  [[nodiscard]] Geocentric position_of(double longitude, double latitude) const;
 
   // The length of the shortest path on the surface. It is 0 exactly when the chord is.
   [[nodiscard]] double distance(const Site& a, const Site& b) const;

@@ -2,7 +2,6 @@
 // outside. The host settles the points for which the two differ.
 #include "core/points/globe_count.h"
 
-
 #include "core/parallel.h"
 #include "core/points/site_tree.h"
 

@@ -1,7 +1,6 @@
 // The engine finds candidates by their chords, a few more than k, and the host measures and ranks them. Where
 // the last candidate does not prove that none was missed, the host searches for that probe itself.
 #include "core/points/globe_join.h"
-#include "core/scatter.h"
 
 #include <algorithm>
 #include <optional>
@@ -9,6 +8,7 @@
 #include "core/parallel.h"
 #include "core/points/site_tree.h"
 #include "core/ranking.h"
+#include "core/scatter.h"
 
 namespace vs {
 namespace {

@@ -1,8 +1,9 @@
 // The distances from one point to a tree's points and boxes, written once for every engine.
 //
-// Like core/plane-inl.h, this is included inside each namespace that needs it, after core/points/point_tree.h
-// and after Vector, kLanes and their operations have been declared. A box's bounds go through the same
-// operations as a point's measure, each of which is monotonic when rounded, so they hold to the last bit.
+// Like core/shapes-inl.h, this is included inside each namespace that needs it, after
+// core/points/point_tree.h and after Vector, kLanes and their operations have been declared. A box's bounds
+// go through the same operations as a point's measure, each of which is monotonic when rounded, so they hold
+// to the last bit.
 
 // fmod() of what is not negative.
 VS_INLINE Vector within_period(Vector difference, double period) {
@@ -34,10 +35,10 @@ VS_INLINE Interval<Vector> around_period(Interval<Vector> differences, double pe
 
 // kAxes comes from with_axes().
 template <int kAxes>
-class Ruler {
+class PointRuler {
  public:
   // The point's coordinates are `stride` apart.
-  VS_INLINE Ruler(const PointTree& tree, const double* point, int stride = 1) : tree_(tree) {
+  VS_INLINE PointRuler(const PointTree& tree, const double* point, int stride = 1) : tree_(tree) {
     for (int axis = 0; axis < dimensions(); ++axis) {
       at_[axis] = point[axis * stride];
       if constexpr (kAxes == kAnySpace) footprint_[axis] = tree.space.footprint(at_[axis], axis);
@@ -45,7 +46,7 @@ class Ruler {
   }
 
   // From one of the tree's own points.
-  static VS_INLINE Ruler at(const PointTree& tree, uint32_t position) {
+  static VS_INLINE PointRuler at(const PointTree& tree, uint32_t position) {
     return {tree, &tree.coordinate(position, 0), kLeafPoints};
   }
 

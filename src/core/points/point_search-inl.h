@@ -9,7 +9,7 @@ constexpr unsigned kLaneBits = (1U << kLanes) - 1;
 template <int kAxes, class Meter>
 class NeighborSearch {
  public:
-  VS_INLINE NeighborSearch(const Ruler<kAxes>& ruler, const Neighborhood& wanted, Meter& meter)
+  VS_INLINE NeighborSearch(const PointRuler<kAxes>& ruler, const Neighborhood& wanted, Meter& meter)
       : ruler_(ruler),
         tree_(ruler.tree()),
         wanted_(wanted),
@@ -52,7 +52,7 @@ class NeighborSearch {
  private:
   template <class Visit>
   struct OneByOne {
-    const Ruler<kAxes>& ruler;
+    const PointRuler<kAxes>& ruler;
     Visit visit;
 
     VS_INLINE void operator()(uint32_t position, Vector measures, unsigned lanes) {
@@ -235,7 +235,7 @@ class NeighborSearch {
             node.first_place >= filter.excluded_end);
   }
 
-  const Ruler<kAxes>& ruler_;
+  const PointRuler<kAxes>& ruler_;
   const PointTree& tree_;
   Neighborhood wanted_;
   Meter& meter_;
@@ -244,8 +244,8 @@ class NeighborSearch {
 
 // The answer to a CountJob for a point of the tree.
 template <int kAxes, class Meter>
-VS_INLINE int64_t weight_of_others(const Ruler<kAxes>& ruler, int64_t own_weight, const Neighborhood& wanted,
-                                   Meter& meter) {
+VS_INLINE int64_t weight_of_others(const PointRuler<kAxes>& ruler, int64_t own_weight,
+                                   const Neighborhood& wanted, Meter& meter) {
   const int64_t all = NeighborSearch<kAxes, Meter>(ruler, wanted, meter).weight();
   return wanted.exclude_coincident ? all : all - own_weight;
 }

@@ -50,11 +50,6 @@ struct PointRows {
   [[nodiscard]] VS_INLINE uint32_t place(uint32_t row) const { return places != nullptr ? places[row] : row; }
 };
 
-template <class T>
-const T* data_or_null(std::span<const T> values) {
-  return values.empty() ? nullptr : values.data();
-}
-
 inline PointRows rows_of(const JoinJob& job) {
   const auto& b = std::get<Points>(job.b);
   return {b.coordinates.data(),

@@ -32,7 +32,7 @@ SiteTree::SiteTree(const Sites& sites, std::span<const uint32_t> ranks, const Ca
 void SiteTree::build(uint64_t index, Pulse& pulse) {
   Node& node = nodes_[index];
   const std::span<Entry> entries(entries_.data() + node.begin, node.end - node.begin);
-  node.low = node.high = entries.empty() ? Position{} : entries.front().position;
+  node.low = node.high = entries.empty() ? Geocentric{} : entries.front().position;
   for (const Entry& entry : entries) {
     pulse.spend(kCostOfEntry);
     for (size_t axis = 0; axis < 3; ++axis) {
@@ -66,10 +66,10 @@ void SiteTree::build(uint64_t index, Pulse& pulse) {
   nodes_[2 * index + 1] = {{}, {}, middle, node.end};
 }
 
-SiteTree::Branch SiteTree::view(uint64_t index, const Position& probe) const {
+SiteTree::Branch SiteTree::view(uint64_t index, const Geocentric& probe) const {
   const Node& node = nodes_[index];
-  Position nearest{};
-  Position farthest{};
+  Geocentric nearest{};
+  Geocentric farthest{};
   for (size_t axis = 0; axis < 3; ++axis) {
     nearest[axis] = std::clamp(probe[axis], node.low[axis], node.high[axis]);
     farthest[axis] =

@@ -16,7 +16,7 @@ namespace vs {
 class SiteTree {
  public:
   struct Entry {
-    Position position;
+    Geocentric position;
     uint32_t row;   // in the sites
     uint32_t rank;  // entries of a pile are in this order
   };
@@ -37,14 +37,14 @@ class SiteTree {
 
   // Shows `visit` the root, and the children of every branch for which it returns true, the nearer one first.
   template <class Visit>
-  void walk(const Position& probe, Visit visit) const {
+  void walk(const Geocentric& probe, Visit visit) const {
     descend(kRoot, view(kRoot, probe), probe, visit);
   }
 
  private:
   struct Node {
-    Position low;
-    Position high;
+    Geocentric low;
+    Geocentric high;
     uint32_t begin;
     uint32_t end;
   };
@@ -53,10 +53,10 @@ class SiteTree {
   static constexpr uint64_t kRoot = 1;
 
   void build(uint64_t index, Pulse& pulse);
-  [[nodiscard]] Branch view(uint64_t index, const Position& probe) const;
+  [[nodiscard]] Branch view(uint64_t index, const Geocentric& probe) const;
 
   template <class Visit>
-  void descend(uint64_t index, const Branch& branch, const Position& probe, Visit& visit) const {
+  void descend(uint64_t index, const Branch& branch, const Geocentric& probe, Visit& visit) const {
     if (!visit(branch) || branch.is_leaf) return;
     const std::array children{view(2 * index, probe), view(2 * index + 1, probe)};
     const uint64_t nearer = children[1].nearest < children[0].nearest ? 1 : 0;

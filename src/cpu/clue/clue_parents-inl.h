@@ -8,7 +8,7 @@ template <int kAxes>
 class NearbyLeaves {
  public:
   // The ball is about a point of the tree.
-  VS_INLINE NearbyLeaves(const Ruler<kAxes>& centre, double radius, Pulse& pulse) {
+  VS_INLINE NearbyLeaves(const PointRuler<kAxes>& centre, double radius, Pulse& pulse) {
     // Far more than rounding and underflow can take from the triangle inequality.
     const Neighborhood ball{centre.loose_limit_of(radius * (1 + 0x1p-40) + 0x1p-500)};
     PulseMeter meter{pulse};
@@ -24,7 +24,7 @@ class NearbyLeaves {
   }
 
   // Offers the points that are within the limit and have a lower place.
-  VS_INLINE void offer(const Ruler<kAxes>& ruler, uint32_t place, double limit,
+  VS_INLINE void offer(const PointRuler<kAxes>& ruler, uint32_t place, double limit,
                        clue::Nearest& nearest) const {
     const uint32_t* const places = ruler.tree().places;
     std::array<double, kMostLeaves * kLeafPoints> measures;
@@ -53,7 +53,7 @@ class NearbyLeaves {
   static constexpr int kWord = 64;
 
   struct Guide {
-    const Ruler<kAxes>& centre;
+    const PointRuler<kAxes>& centre;
     double limit;
 
     [[nodiscard]] VS_INLINE unsigned narrow(uint32_t family, unsigned nodes) const {
@@ -80,7 +80,7 @@ VS_INLINE unsigned find_parents_in_leaf(uint32_t leaf, const clue::FindParents& 
   constexpr unsigned kAll = (1U << kLeafPoints) - 1;
   const PointTree& tree = task.tree;
   const uint32_t first = leaf * kLeafPoints;
-  const auto centre = Ruler<kAxes>::at(tree, first + kLeafPoints / 2);
+  const auto centre = PointRuler<kAxes>::at(tree, first + kLeafPoints / 2);
   std::array<double, kLeafPoints> from_centre;
   for (int i = 0; i < kLeafPoints; i += kLanes) store(square_root(centre.measures(leaf, i)), &from_centre[i]);
 
@@ -90,8 +90,8 @@ VS_INLINE unsigned find_parents_in_leaf(uint32_t leaf, const clue::FindParents& 
   std::array<double, kLeafPoints> limits;
   double radius = 0;
   for (int i = 0; i < kLeafPoints; ++i) {
-    limits[i] =
-        limit_from_own_leaf(Ruler<kAxes>::at(tree, first + i), first + i, task.reach_at(first + i).limit);
+    limits[i] = limit_from_own_leaf(PointRuler<kAxes>::at(tree, first + i), first + i,
+                                    task.reach_at(first + i).limit);
     radius = greater(i == highest ? 0 : from_centre[i] + centre.distance_of(limits[i]), radius);
   }
   const NearbyLeaves<kAxes> nearby(centre, radius, pulse);
@@ -101,7 +101,7 @@ VS_INLINE unsigned find_parents_in_leaf(uint32_t leaf, const clue::FindParents& 
   for (int i = 0; i < kLeafPoints; ++i) {
     if (i == highest) continue;
     clue::Nearest parent(task.reach_at(first + i).distance);
-    nearby.offer(Ruler<kAxes>::at(tree, first + i), places[i], limits[i], parent);
+    nearby.offer(PointRuler<kAxes>::at(tree, first + i), places[i], limits[i], parent);
     set_parent(first + i, task, parent);
   }
   return 1U << highest;

@@ -18,14 +18,13 @@ class CurveBatch {
  public:
   explicit CurveBatch(Budget& budget, uint64_t steps = 1, int axes = kPlane);
 
-  // Empties the batch and keeps its memory.
+  // Empties the batch, also after an exception, and keeps its memory.
   void reset(uint64_t steps);
 
   // Makes room for so many more samples, which spares the copies of growing bit by bit.
   void reserve(uint64_t samples);
 
-  // Keeps the first curves, and frees what one large one after them took. Both of these mend a batch after an
-  // exception.
+  // Keeps the first curves, also after an exception, and frees what one large one after them took.
   void truncate(uint64_t count);
 
   // Strokes, checks and densifies. Throws BadValue.

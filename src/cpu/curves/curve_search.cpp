@@ -175,8 +175,7 @@ class CurveSearch final : public JoinSearch {
   CurveSearch(const Curves& b, const JoinJob& job, const Call& call)
       : call_(call), index_(std::make_unique<CurveIndex<kAxes>>(b, job, call)) {}
 
-  // Pieces and mirrored pairs only save time, so each waits until it is worth building, and needs room to
-  // spare.
+  // Pieces and mirrored pairs only save time, so each waits until it pays and there is room to spare.
   void begin_batch(const Probes& probes) override {
     const auto& a = std::get<Curves>(probes.a);
     const Curves& b = index_->b.curves();

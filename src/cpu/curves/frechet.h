@@ -2,9 +2,9 @@
 
 #include "core/buffer.h"
 #include "core/call.h"
+#include "core/curves/bracket.h"
 #include "core/curves/curve_job.h"
 #include "core/curves/samples.h"
-#include "core/points/bracket.h"
 
 namespace vs {
 

@@ -180,8 +180,8 @@ class FarthestSample {
     const Segment<Vector, kAxes> s = splat(target_.segment(segment));
     if constexpr (kIsExact) return squared_distance(p, s);
     Point<Vector, kAxes> offset = p - s.from;
-    const Point<Vector, kAxes> step =
-        offset - (p - s.to);  // so that both ends are broadcast as they are loaded
+    // Written so that both ends are broadcast as they are loaded.
+    const Point<Vector, kAxes> step = offset - (p - s.to);
     const Vector share =
         hn::Clamp(fused_dot(offset, step) * splat(target_.inverse_length2(segment)), splat(0), splat(1));
     VS_UNROLL for (int axis = 0; axis < kAxes; ++axis) offset[axis] =

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/call.h"
+#include "core/curves/bracket.h"
 #include "core/curves/samples.h"
-#include "core/points/bracket.h"
 #include "cpu/curves/outline.h"
 
 namespace vs {

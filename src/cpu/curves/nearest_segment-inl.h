@@ -47,7 +47,7 @@ class SegmentSearch {
   static constexpr int kMaxLevels = 9;  // 8^10 segments, which is more than kMaxSamples
 
   // One bit for each.
-  static unsigned at_most(const Run& values, double limit) {
+  static unsigned at_most(const RunValues& values, double limit) {
     unsigned bits = 0;
     for (int k = 0; k < kRunLength; k += kLanes) bits |= lane_bits(load(&values[k]) <= splat(limit)) << k;
     return bits;
@@ -58,7 +58,7 @@ class SegmentSearch {
     pulse_.spend(uint64_t{12} * kRunLength);
     const BoxRun<kAxes>& boxes = levels_[level][node];
     const Point<Vector, kAxes> p = splat(p_);
-    Run bounds;
+    RunValues bounds;
     Vector least = splat(kInfinity<double>);
     for (int k = 0; k < kRunLength; k += kLanes) {
       const Vector bound = squared_distance(p, Box<Vector, kAxes>{load(boxes.low, k), load(boxes.high, k)});

@@ -15,24 +15,25 @@ namespace vs {
 // Segments in a run, and children of a node. A multiple of every vector width.
 constexpr int kRunLength = 8;
 
-using Run = std::array<double, kRunLength>;
+// One for each segment or child.
+using RunValues = std::array<double, kRunLength>;
 
 template <int kAxes>
-VS_INLINE void put(Point<Run, kAxes>& run, unsigned k, Point<double, kAxes> p) {
+VS_INLINE void put(Point<RunValues, kAxes>& run, unsigned k, Point<double, kAxes> p) {
   VS_UNROLL for (int axis = 0; axis < kAxes; ++axis) run[axis][k] = p[axis];
 }
 
 // A curve's last run is filled up with its last segment.
 template <int kAxes>
 struct SegmentRun {
-  Point<Run, kAxes> from;
-  Point<Run, kAxes> to;
-  Run inverse_length2;  // only for estimates; finite, and so too small for the very shortest
+  Point<RunValues, kAxes> from;
+  Point<RunValues, kAxes> to;
+  RunValues inverse_length2;  // only for estimates; finite, and so too small for the very shortest
 };
 
 // Unused boxes are empty, and so infinitely far from everything.
 template <int kAxes>
-using BoxRun = Box<Run, kAxes>;
+using BoxRun = Box<RunValues, kAxes>;
 
 constexpr int runs_for(int count) { return (count + kRunLength - 1) / kRunLength; }
 

@@ -16,7 +16,7 @@ namespace {
 template <int kAxes>
 VS_INLINE void take_segments(SegmentRun<kAxes>& run, const Samples<double, kAxes>& line, int first) {
   const SegmentEnds last = ends_in_part(line.count - 2, line.count, 1);
-  static constexpr Run kParity{0, 1, 0, 1, 0, 1, 0, 1};
+  static constexpr RunValues kParity{0, 1, 0, 1, 0, 1, 0, 1};
   for (int k = 0; k < kRunLength; k += kLanes) {
     const Mask is_odd = load(&kParity[k]) > splat(0);
     const Mask is_real = first_lanes(HWY_MAX(line.count - 1 - first - k, 0));
@@ -31,7 +31,8 @@ VS_INLINE void take_segments(SegmentRun<kAxes>& run, const Samples<double, kAxes
 }
 
 template <int kAxes>
-VS_INLINE Box<double, kAxes> box_around(const Point<Run, kAxes>& some, const Point<Run, kAxes>& others) {
+VS_INLINE Box<double, kAxes> box_around(const Point<RunValues, kAxes>& some,
+                                        const Point<RunValues, kAxes>& others) {
   Box<Vector, kAxes> lanes{splat(empty_box<double, kAxes>().low), splat(empty_box<double, kAxes>().high)};
   for (int k = 0; k < kRunLength; k += kLanes) {
     const Mask is_used = load(&some.x[k]) < splat(kInfinity<double>);

@@ -1,8 +1,8 @@
 // The distance of one pair of curves, for batches, joins and scalars alike.
 #pragma once
 
+#include "core/curves/bracket.h"
 #include "core/curves/ruler.h"
-#include "core/points/bracket.h"
 #include "cpu/curves/curve_side.h"
 #include "cpu/curves/hausdorff.h"
 

@@ -1,5 +1,4 @@
-// The distance comes first, from the ordinary search. What then finds a place for it depends on no vector
-// width.
+// The ordinary search gives the distance. What then finds a place for it depends on no vector width.
 #include "cpu/curves/witness.h"
 
 #include <algorithm>

@@ -51,7 +51,7 @@ class LeafCount {
     unsigned open_to_any = 0;
     for (; points != 0; points &= points - 1) {
       const int point = lowest_bit(points);
-      const Ruler<kAxes> ruler(tree_, first_point + point, kLeafPoints);
+      const PointRuler<kAxes> ruler(tree_, first_point + point, kLeafPoints);
       unsigned near = 0;
       unsigned inside = 0;
       VS_UNROLL for (int i = 0; i < kFamily; i += kLanes) {
@@ -63,7 +63,7 @@ class LeafCount {
       open_to_any |= near & ~inside;
       if ((inside & nodes) != 0) sums_[point] += weight_of(family, inside & nodes);
     }
-    pulse_.spend(uint64_t{kFamily} * Ruler<kAxes>::at(tree_, 0).cost_of_step());
+    pulse_.spend(uint64_t{kFamily} * PointRuler<kAxes>::at(tree_, 0).cost_of_step());
     for (open_to_any &= nodes; open_to_any != 0; open_to_any &= open_to_any - 1) {
       const int node = lowest_bit(open_to_any);
       if (level > 0) {
@@ -84,7 +84,8 @@ class LeafCount {
       auto sums = hn::Zero(words);
       const double* const first_member = tree_.leaf_axis(leaf, 0, tree_.space.dimensions);
       for (uint32_t member = 0; member < members; ++member) {
-        const Vector measures = Ruler<kAxes>(tree_, first_member + member, kLeafPoints).measures(leaf_, i);
+        const Vector measures =
+            PointRuler<kAxes>(tree_, first_member + member, kLeafPoints).measures(leaf_, i);
         const auto is_neighbor = hn::RebindMask(words, in_range(measures, measures));
         const int64_t weight = tree_.weights != nullptr ? tree_.weights[leaf * kLeafPoints + member] : 1;
         sums = hn::IfThenElse(is_neighbor, sums + hn::Set(words, weight), sums);

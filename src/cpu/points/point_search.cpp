@@ -17,7 +17,7 @@ namespace {
 template <int kAxes>
 HWY_NOINLINE void rank_in(const PointTree& tree, const double* point, const Neighborhood& wanted,
                           bool wants_all, Ranking& ranking, Pulse& pulse) {
-  const Ruler<kAxes> ruler(tree, point);
+  const PointRuler<kAxes> ruler(tree, point);
   PulseMeter meter{pulse};
   NeighborSearch search(ruler, wanted, meter);
   if (wants_all) {
@@ -36,7 +36,7 @@ void rank_neighbors(const PointTree& tree, const double* point, const Neighborho
 template <int kAxes>
 HWY_NOINLINE int64_t count_in(const PointTree& tree, const CountJob& job, double limit, uint32_t row,
                               Pulse& pulse) {
-  const Ruler<kAxes> ruler(tree, &job.points.coordinates[size_t{row} * job.points.dimensions]);
+  const PointRuler<kAxes> ruler(tree, &job.points.coordinates[size_t{row} * job.points.dimensions]);
   PulseMeter meter{pulse};
   return weight_of_others(ruler, job.weights.empty() ? 1 : job.weights[row], {limit, job.exclude_coincident},
                           meter);
