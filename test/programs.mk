@@ -38,7 +38,12 @@ $(BUILD)/gpu-tests: $(GPU_TEST_OBJS) $(KERNEL_OBJS)
 $(BUILD)/kernel-bench: $(call objects,test/bench/*.cu) $(SUPPORT_OBJS) $(KERNEL_OBJS) $(CORE_OBJS)
 	$(LINK_WITH_KERNELS) $^ -lbenchmark $(VS_LIBS) -o $@
 
+# Libraries that the server tests load, for the server that was last built against.
 $(BUILD)/test/server/%.o $(BUILD)/examples/%.o: VS_CXXFLAGS += $(SERVER_FLAGS)
+$(call objects,test/server/*.cpp examples/*.cpp): $(BUILD)/server
+$(BUILD)/server: FORCE
+	@$(call remember,$(VERSION) $(includedir_server))
+
 $(BUILD)/backend-probe.so: $(BUILD)/test/server/backend_probe.o
 	$(CXX) -shared $^ -o $@
 

@@ -33,6 +33,14 @@ Seconds outlining_time(const Curves& curves, const CurveOptions& options, int th
   return building_time(times(curves.total_samples(), kSample), threads);
 }
 
+// The points of multipoints are sorted in space, and then searched for one by one.
+Seconds loose_parts_work(const Curves& curves, const CurveOptions& options) {
+  constexpr Seconds kPart{200e-9};
+  const uint64_t parts = curves.curve_starts.back() - curves.curve_starts.front();
+  return options.measure == Measure::kHausdorff ? times(parts - std::min(parts, curves.size()), kPart)
+                                                : Seconds{};
+}
+
 // Through the arena and over the bus.
 Seconds transfer_time(uint64_t bytes) {
   constexpr Seconds kByte{0.25e-9};
@@ -65,8 +73,9 @@ Seconds least_cpu_time(const CurveJob& job, uint64_t results, int threads) {
   const auto samples = [](const Curves& side) {
     return std::min<uint64_t>(side.total_samples() / std::max<uint64_t>(side.size(), 1), 128);
   };
-  const Seconds measuring =
-      shared_time(times(results, kPair + times(samples(job.a) + samples(job.b), kSample)), threads);
+  const Seconds work = times(results, kPair + times(samples(job.a) + samples(job.b), kSample)) +
+                       loose_parts_work(job.a, job.options) + loose_parts_work(job.b, job.options);
+  const Seconds measuring = shared_time(work, static_cast<int>(std::clamp<uint64_t>(results, 1, threads)));
   if (!job.is_matrix() || std::min(job.a.size(), job.b.size()) == 1) return measuring;
   return measuring + outlining_time(job.a, job.options, threads) +
          outlining_time(job.b, job.options, threads);
@@ -98,14 +107,14 @@ GpuEstimate gpu_estimate(const ClueJob& job, uint64_t results) {
   return {sending_time(Open{job}) + transfer_time(results * sizeof(ClueResult)) + kWaitsBetweenSteps};
 }
 
-// The service builds the same tree of curves. It counts here since a join that moves later builds it twice.
+// The service builds the same tree of curves, so only outlines are the CPU's own.
 Seconds cpu_opening_time(const JoinJob& job, int threads) {
-  constexpr Seconds kCurveInTree{1.5e-6};
+  constexpr Seconds kOutline{1.5e-6};
   if (const auto* const points = std::get_if<Points>(&job.b)) return indexing_time(*points, threads);
-  const auto* const curves = std::get_if<Curves>(&job.b);
-  if (curves == nullptr) return {};
-  return times(curves->size(), kCurveInTree) +
-         outlining_time(*curves, std::get<CurveOptions>(job.measure), threads);
+  const auto* const options = std::get_if<CurveOptions>(&job.measure);
+  if (options == nullptr || options->measure != Measure::kHausdorff) return {};
+  const auto& curves = std::get<Curves>(job.b);
+  return times(curves.size(), kOutline) + outlining_time(curves, *options, threads);
 }
 
 Seconds gpu_opening_time(const JoinJob& job) { return sending_time(Open{job}); }
@@ -120,14 +129,16 @@ Seconds least_cpu_time(const JoinJob& job, const Probes& probes, int threads) {
 }
 
 GpuEstimate gpu_estimate(const JoinJob& job, const Probes& probes) {
-  constexpr Seconds kTilesOfLongPairs{2e-3};
+  constexpr Seconds kRoundsOfMeasuring{3e-3};
   const Seconds sending = sending_time(Probe{probes});
   const auto* const a = std::get_if<Curves>(&probes.a);
   if (a == nullptr) return {sending};
   const auto& b = std::get<Curves>(job.b);
-  const bool has_long_pairs = std::max(a->longest(), b.longest()) > kShortCurve;
-  return {sending + crossing_time(*a, b, std::get<CurveOptions>(job.measure)) +
-          (has_long_pairs ? kTilesOfLongPairs : Seconds{})};
+  const auto& options = std::get<CurveOptions>(job.measure);
+  // A few candidates leave the card waiting for its slowest warp, unless all are quick.
+  const bool are_quick =
+      options.measure == Measure::kHausdorff && std::max(a->longest(), b.longest()) <= kShortCurve;
+  return {sending + crossing_time(*a, b, options) + (are_quick ? Seconds{} : kRoundsOfMeasuring)};
 }
 
 }  // namespace vs

@@ -8,7 +8,7 @@ namespace {
 
 constexpr Seconds kWorthALook{0.5e-3};
 constexpr Seconds kWorthAStart{20e-3};
-constexpr Seconds kShortestSample{0.12e-3};
+constexpr Seconds kShortestSample{0.06e-3};
 constexpr double kLeastShare = 1e-3;
 
 }  // namespace
@@ -25,7 +25,7 @@ void Race::begin_lap(Rival rival, Seconds least_time, Seconds entry_cost) {
 
   if (phase_ != Phase::kOnTrial || least_time < kWorthALook) return;
   const std::optional<Device> card = gpu_.ready_device();
-  if (card && rival_time(least_time, *card) < least_time) phase_ = Phase::kOnGpu;
+  if (card && rival_time(least_time, *card) < least_time) phase_ = Phase::kLost;
 }
 
 Seconds Race::rival_time(Seconds whole, const Device& card) {

@@ -34,9 +34,12 @@ class Race final : private Watch {
         step_start_ = Clock::now();
         return step(cpu, trial_call_);
       } catch (const Lost&) {
-        phase_ = Phase::kOnGpu;
+        phase_ = Phase::kLost;
       }
+    }
+    if (phase_ == Phase::kLost) {
       leave();
+      phase_ = Phase::kOnGpu;
     }
     if (phase_ == Phase::kOnGpu) {
       try {
@@ -60,7 +63,7 @@ class Race final : private Watch {
   }
 
  private:
-  enum class Phase { kOnTrial, kOnGpu, kBackOnCpu };
+  enum class Phase { kOnTrial, kLost, kOnGpu, kBackOnCpu };
   struct Lost {};
   struct Progress {
     Seconds time{};

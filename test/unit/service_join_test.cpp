@@ -106,6 +106,19 @@ TEST_F(ServiceJoin, AutoMovesToTheCardAndBackAtTheRowWhereItStopped) {
   EXPECT_EQ(differences(found, expected()), "");
 }
 
+TEST_F(ServiceJoin, AutoLeavesTheCpuBeforeABatchThatIsTooLargeForIt) {
+  ASSERT_TRUE(eventually([&] { return client.ready_device().has_value(); }));
+  AutoEngine engine(cpu, client);
+  const TestCall call;
+  const std::unique_ptr<JoinRun> run = engine.open(job, call.call);
+  const std::vector<double> many(200'000, 7);
+  for (const size_t count : {size_t{1}, many.size() / 2}) {
+    probes = {Points{std::span(many).first(2 * count)}, 1, {}, {}};
+    EXPECT_EQ(differences(matches_of(*run, probes), matches_of(cpu, job, probes)), "");
+    EXPECT_EQ(call.report.used_gpu, count > 1);
+  }
+}
+
 TEST_F(ServiceJoin, AJoinThatIsCrowdedOutGoesOnAtTheRowWhereItStopped) {
   std::atomic<int> pieces = 0;
   service.card.on_piece = [&](Match& /*first*/) {
