@@ -54,7 +54,7 @@ class SampleCounter final : public SectionSink {
 }  // namespace
 
 uint64_t steps_for(double densify, Measure measure) {
-  if (measure == Measure::kFrechet && densify <= 0) return 1;
+  if (densify == 1 || (measure == Measure::kFrechet && densify <= 0)) return 1;
   const double exact = 1 / densify;
   if (!(densify > 0 && densify <= 1) || exact > 0x1p64) {
     throw Error(Cause::kInvalidParameter, "densify is out of range", concat("It is ", densify, "."),

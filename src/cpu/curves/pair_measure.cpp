@@ -39,7 +39,7 @@ double PairMeasure::measure(SideCurve a, SideCurve b, Bracket bracket, Pulse& pu
   return with_axes(b.side.curves().axes(), [&](auto axes) { return measure_in<axes>(a, b, bracket, pulse); });
 }
 
-double PairMeasure::by_formula(SideCurve a, SideCurve b, Pulse& pulse) {
+[[gnu::noinline]] double PairMeasure::by_formula(SideCurve a, SideCurve b, Pulse& pulse) {
   SamplePair pair(a, b, options_, row_, pulse);
   const double distance = options_.formula(pair);
   return distance * distance;
