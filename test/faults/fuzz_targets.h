@@ -27,6 +27,9 @@ extern const FuzzTarget kGeometryTarget;
 // An arena and the requests of one connection, which a session runs on the CPU engine.
 extern const FuzzTarget kServiceTarget;
 
+// The same, only parsed and checked, which is a hundred times quicker.
+extern const FuzzTarget kMessageTarget;
+
 // A short fuzzing without libFuzzer: gives the target seeds with a few bytes changed, and counts those that
 // it accepts.
 inline int accepted_mutants(const FuzzTarget& target, int rounds) {

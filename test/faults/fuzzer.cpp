@@ -11,8 +11,10 @@ namespace {
 const vs::test::FuzzTarget& target() {
   static const char* const variable = std::getenv("VS_FUZZ_TARGET");
   static const std::string name = variable != nullptr ? variable : "";
-  vs::test::require(name == "geometry" || name == "service", "VS_FUZZ_TARGET must be geometry or service");
-  return name == "geometry" ? vs::test::kGeometryTarget : vs::test::kServiceTarget;
+  if (name == "geometry") return vs::test::kGeometryTarget;
+  if (name == "messages") return vs::test::kMessageTarget;
+  vs::test::require(name == "service", "VS_FUZZ_TARGET must be geometry, messages or service");
+  return vs::test::kServiceTarget;
 }
 
 }  // namespace

@@ -92,6 +92,12 @@ const Bytes& version_field() {
   return field;
 }
 
+Bytes packet_of(const Bytes& piece) {
+  Bytes packet = version_field();
+  packet.insert(packet.end(), piece.begin(), piece.end());
+  return packet;
+}
+
 // A client reads replies, and the service its supervisor's messages, by the same rules.
 template <class Message>
 void parse_as(const Bytes& packet) {
@@ -101,6 +107,25 @@ void parse_as(const Bytes& packet) {
   } catch (const Error& error) {
     require(error.cause == Cause::kCorruptData, "a malformed message has another cause");
   }
+}
+
+bool parse(std::span<const std::byte> input) {
+  std::vector<Bytes> pieces = pieces_of(input);
+  if (pieces.size() < 2) return false;
+  Budget memory(kMemory);
+  ArrayStore arrays{pieces[0], memory};
+  for (const Bytes& piece : std::span(pieces).subspan(1)) {
+    const Bytes packet = packet_of(piece);
+    parse_as<Reply>(packet);
+    parse_as<Control>(packet);
+    try {
+      decode<Request>(packet, &arrays);
+    } catch (const Error& error) {
+      require(error.cause == Cause::kCorruptData, "a malformed request has another cause");
+      return false;
+    }
+  }
+  return true;
 }
 
 bool has_failure(const Socket& client) {
@@ -124,15 +149,8 @@ bool take(std::span<const std::byte> input) {
 
   const auto [client, server] = Socket::pair();
   client.send(encode<Request>(UseArena{}).packet, arena.take_file());
-  Bytes packet;
-  for (const Bytes& piece : std::span(pieces).subspan(1)) {
-    packet = version_field();
-    packet.insert(packet.end(), piece.begin(), piece.end());
-    client.send(packet);
-  }
+  for (const Bytes& piece : std::span(pieces).subspan(1)) client.send(packet_of(piece));
   shutdown(client.number(), SHUT_WR);
-  parse_as<Reply>(packet);
-  parse_as<Control>(packet);
 
   BoundedCard card(input.size() % 2 == 0);
   Service service{&card, {}, Seconds(60), Budget(kMemory), MemoryQueue(kMemory, Seconds(60)), 1};
@@ -245,6 +263,7 @@ std::vector<Bytes> seeds() {
 
 }  // namespace
 
+const FuzzTarget kMessageTarget{seeds, parse};
 const FuzzTarget kServiceTarget{seeds, take};
 
 }  // namespace vs::test

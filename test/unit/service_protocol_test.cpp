@@ -128,10 +128,11 @@ TEST_F(ServiceProtocol, DamagedOffsetsAreRefusedOrStayInsideTheCoordinates) {
 }
 
 TEST(Session, RunsSoundRequestsAndRunsOrRefusesMutatedOnes) {
-  for (const Bytes& seed : kServiceTarget.seeds()) EXPECT_TRUE(kServiceTarget.take(seed));
   constexpr int kRounds = 3000;
-  EXPECT_THAT(accepted_mutants(kServiceTarget, kRounds),
-              testing::AllOf(testing::Gt(0), testing::Lt(kRounds)));
+  for (const FuzzTarget& target : {kMessageTarget, kServiceTarget}) {
+    for (const Bytes& seed : target.seeds()) EXPECT_TRUE(target.take(seed));
+    EXPECT_THAT(accepted_mutants(target, kRounds), testing::AllOf(testing::Gt(0), testing::Lt(kRounds)));
+  }
 }
 
 TEST_F(ServiceProtocol, PairsOutsideTheJobOrTheArenaAreRefused) {
