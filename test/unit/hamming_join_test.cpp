@@ -49,7 +49,7 @@ TEST_F(HammingJoin, TakesTheLongestDescriptorsAndTheirOpposites) {
 // Blocks are sliced for 64 probes at once against 4,096 rows, and a score has one digit more from 3 and 6
 // words.
 TEST_F(HammingJoin, RulesOutNoMatchInSlicedBlocksOfAnyLength) {
-  for (const uint32_t words : {1, 2, 3, 5, 6, 64, 65}) {
+  for (const uint32_t words : {1, 2, 3, 4, 5, 6, 64, 65}) {
     expect_on_every_target({128, 4200, words, 0}, {{}, 2});
     expect_on_every_target({128, 4096, words, 1000}, {{.max_distance = 2}});
   }

@@ -88,12 +88,6 @@ class HammingSearch final : public JoinSearch {
       const uint64_t* words;
       Ranking ranking;
       uint64_t held = 0;
-
-      // A row has to be nearer than this. Places only rise, so once k rows are kept no later one wins a tie.
-      [[nodiscard]] int64_t limit(uint64_t places) const {
-        const auto reach = static_cast<int64_t>(std::min<double>(ranking.reach(), kMaxDescriptorBits));
-        return ranking.last_place() < places ? reach : reach + 1;
-      }
     };
 
     void begin(const Probes& probes, Range range) {
@@ -127,22 +121,40 @@ class HammingSearch final : public JoinSearch {
         Range block{stretch.begin, (stretch.begin / kTileRows + SlicedBlock::kTiles) * kTileRows};
         if (block.end > stretch.end || seekers_.size() < kFewestProbesToSlice) sliced.reset();
         if (sliced) {
-          sliced->slice(block.begin / kTileRows);
-          pulse.spend(2 * SlicedBlock::kRows * words);
+          compare_sliced(*sliced, chosen, block, k, pulse);
         } else {
           block.end = std::min(stretch.end, (stretch.begin / block_rows + 1) * block_rows);
-        }
-        for (size_t i = 0; i < chosen.size(); ++i) {
-          if (chosen[i] >= seekers_.size()) continue;
-          Seeker& seeker = seekers_[chosen[i]];
-          const Range tiles = sliced ? sliced->near_tiles(i, seeker.limit(search_.order_.keys().size()))
-                                     : Range{block.begin / kTileRows, tiles_for(block.end)};
-          const uint64_t offers = offer_rows(seeker, block, tiles);
-          hold(seeker, std::min(offers, k - seeker.held));
-          pulse.spend(16 + block.size() * words / 8 + 16 * offers);
+          for (const uint32_t i : chosen)
+            measure(i, block, {block.begin / kTileRows, tiles_for(block.end)}, k, pulse);
         }
         stretch.begin = block.end;
       }
+    }
+
+    void compare_sliced(SlicedBlock& sliced, std::span<const uint32_t> chosen, Range block, uint64_t k,
+                        Pulse& pulse) {
+      sliced.slice(block.begin / kTileRows);
+      for (auto near = sliced.next_near(0); near.probe < chosen.size();
+           near = sliced.next_near(near.probe + 1)) {
+        measure(chosen[near.probe], block, near.tiles, k, pulse);
+        sliced.set_limit(near.probe, limit_of(chosen[near.probe]));
+      }
+      pulse.spend(chosen.size() * block.size() * search_.tiles_.words_each / 16);
+    }
+
+    // A row has to be nearer than this. Places only rise, so once k rows are kept no later one wins a tie.
+    [[nodiscard]] int64_t limit_of(uint32_t seeker) const {
+      if (seeker >= seekers_.size()) return 0;
+      const Ranking& ranking = seekers_[seeker].ranking;
+      const auto reach = static_cast<int64_t>(std::min<double>(ranking.reach(), kMaxDescriptorBits));
+      return ranking.last_place() < search_.order_.keys().size() ? reach : reach + 1;
+    }
+
+    void measure(uint32_t i, Range rows, Range tiles, uint64_t k, Pulse& pulse) {
+      if (i >= seekers_.size()) return;
+      const uint64_t offers = offer_rows(i, rows, tiles);
+      hold(seekers_[i], std::min(offers, k - seekers_[i].held));
+      pulse.spend(16 + tiles.size() * kTileRows * search_.tiles_.words_each / 8 + 16 * offers);
     }
 
     // Nothing where it would not pay, or memory is short.
@@ -156,19 +168,20 @@ class HammingSearch final : public JoinSearch {
       }
       SlicedBlock sliced(search_.tiles_, chosen.size(), search_.call_.memory);
       for (size_t i = 0; i < chosen.size(); ++i) {
-        if (chosen[i] < seekers_.size()) sliced.set_probe(i, seekers_[chosen[i]].words);
+        if (chosen[i] < seekers_.size()) sliced.set_words(i, seekers_[chosen[i]].words);
+        sliced.set_limit(i, limit_of(chosen[i]));
         pulse.spend(uint64_t{64} * words);
       }
       return sliced;
     }
 
     // Returns the number of rows that were near enough to offer.
-    uint64_t offer_rows(Seeker& seeker, Range rows, Range tiles) {
-      Ranking& ranking = seeker.ranking;
+    uint64_t offer_rows(uint32_t seeker, Range rows, Range tiles) {
+      Ranking& ranking = seekers_[seeker].ranking;
       const std::span<const RowKey> keys = search_.order_.keys();
       uint64_t offers = 0;
       for (; tiles.size() > 0; tiles.begin = near_.index + 1) {
-        find_near_tile(search_.tiles_, tiles, seeker.words, seeker.limit(keys.size()), near_);
+        find_near_tile(search_.tiles_, tiles, seekers_[seeker].words, limit_of(seeker), near_);
         if (near_.near_rows == 0) break;
         for (uint32_t lanes = near_.near_rows; lanes != 0; lanes &= lanes - 1) {
           const int lane = std::countr_zero(lanes);

@@ -8,6 +8,7 @@
 #include <bit>
 #include <functional>
 #include <numeric>
+#include <span>
 
 #include "core/shapes.h"
 
@@ -137,9 +138,13 @@ HWY_INLINE Bits scores_below(const uint64_t* planes, uint32_t words, const uint1
   return is_below;
 }
 
-// Bit i tells whether a row from 8 * i to 8 * i + 7 has a score on the wanted side of `bar`.
-uint64_t compare_scores(const uint64_t* planes, uint32_t words, const uint16_t* offsets, uint64_t bar,
-                        bool wants_below) {
+// Bit i tells whether a row from 8 * i to 8 * i + 7 is near enough.
+HWY_INLINE uint64_t near_rows(const uint64_t* planes, uint32_t words, const uint16_t* offsets,
+                              SlicedBlock::Probe probe) {
+  const bool wants_below = probe.counts_zeros(words);
+  const int64_t slack = probe.limit - probe.ones;
+  const uint64_t bar = std::clamp<int64_t>(int64_t{64} * words + (wants_below ? slack : 1 - slack), 0,
+                                           SlicedBlock::score_ceiling(words));
   Words found = hn::Zero(kWords);
   for (size_t i = 0; i < kPlaneWords; i += 2 * kWordsInVector) {
     const Bits wanted = scores_below(planes + i, words, offsets, bar) ^ all(!wants_below);
@@ -150,6 +155,34 @@ uint64_t compare_scores(const uint64_t* planes, uint32_t words, const uint16_t* 
   return std::reduce(lanes.begin(), lanes.end(), uint64_t{0}, std::bit_or());
 }
 
+HWY_INLINE SlicedBlock::Near first_near(const uint64_t* planes, uint32_t words, const uint16_t* offsets,
+                                        std::span<const SlicedBlock::Probe> probes, size_t probe) {
+  constexpr uint64_t kBitsForTile = kTileRows / kPlaneWords;
+  for (; probe < probes.size(); ++probe) {
+    if (probes[probe].limit == 0) continue;
+    const uint64_t near =
+        near_rows(planes, words, offsets + probe * SlicedBlock::kCountedInAWord * words, probes[probe]);
+    if (near != 0)
+      return {probe, {std::countr_zero(near) / kBitsForTile, (std::bit_width(near) - 1) / kBitsForTile + 1}};
+  }
+  return {probe, {}};
+}
+
+// With a known length, the unused digits drop out.
+SlicedBlock::Near find_near(const uint64_t* planes, uint32_t words, const uint16_t* offsets,
+                            std::span<const SlicedBlock::Probe> probes, size_t probe) {
+  switch (words) {
+    case 1:
+      return first_near(planes, 1, offsets, probes, probe);
+    case 2:
+      return first_near(planes, 2, offsets, probes, probe);
+    case 4:
+      return first_near(planes, 4, offsets, probes, probe);
+    default:
+      return first_near(planes, words, offsets, probes, probe);
+  }
+}
+
 }  // namespace
 }  // namespace vs::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -158,24 +191,26 @@ HWY_AFTER_NAMESPACE();
 namespace vs {
 
 HWY_EXPORT(slice_tiles);
-HWY_EXPORT(compare_scores);
+HWY_EXPORT(find_near);
 
 SlicedBlock::SlicedBlock(const DescriptorTiles& tiles, size_t probes, Budget& budget)
     : tiles_(tiles),
-      ones_(budget, probes),
+      probes_(budget, probes),
       offsets_(budget, probes * kCountedInAWord * tiles.words_each),
       storage_(budget, words_for(tiles.words_each)),
-      planes_(first_aligned(storage_)) {}
+      planes_(first_aligned(storage_)) {
+  std::fill(probes_.begin(), probes_.end(), Probe{});
+}
 
-void SlicedBlock::set_probe(size_t probe, const uint64_t* words) {
+void SlicedBlock::set_words(size_t probe, const uint64_t* words) {
   const uint32_t count = tiles_.words_each;
-  ones_[probe] = 0;
-  for (uint32_t word = 0; word < count; ++word) ones_[probe] += std::popcount(words[word]);
+  for (uint32_t word = 0; word < count; ++word) probes_[probe].ones += std::popcount(words[word]);
   uint16_t* offset = &offsets_[probe * kCountedInAWord * count];
   // No row has so many zeros that the last plane would hold a one.
   std::fill_n(offset, kCountedInAWord * count, kRows * (count + 1) - kPlaneWords);
   for (uint32_t word = 0; word < count; ++word) {
-    for (uint64_t bits = counts_zeros(probe) ? ~words[word] : words[word]; bits != 0; bits &= bits - 1) {
+    for (uint64_t bits = probes_[probe].counts_zeros(count) ? ~words[word] : words[word]; bits != 0;
+         bits &= bits - 1) {
       *offset++ = kRows * word + kPlaneWords * std::countr_zero(bits);
     }
   }
@@ -187,17 +222,10 @@ void SlicedBlock::slice(uint64_t first_tile) {
   (tiles_.words + first_tile * kTileRows * tiles_.words_each, tiles_.words_each, planes_);
 }
 
-Range SlicedBlock::near_tiles(size_t probe, int64_t limit) const {
-  const uint32_t words = tiles_.words_each;
-  const int64_t bits = int64_t{64} * words;
-  const int64_t bar = counts_zeros(probe) ? bits - ones_[probe] + limit : bits + ones_[probe] - limit + 1;
-  const uint64_t near = HWY_DYNAMIC_DISPATCH(compare_scores)(
-      planes_, words, &offsets_[probe * kCountedInAWord * words],
-      std::clamp<int64_t>(bar, 0, score_ceiling(words)), counts_zeros(probe));
-  if (near == 0) return {};
-  constexpr int kBitsForTile = kTileRows / kPlaneWords;
-  return {first_tile_ + std::countr_zero(near) / kBitsForTile,
-          first_tile_ + (std::bit_width(near) - 1) / kBitsForTile + 1};
+SlicedBlock::Near SlicedBlock::next_near(size_t probe) const {
+  const Near near =
+      HWY_DYNAMIC_DISPATCH(find_near)(planes_, tiles_.words_each, offsets_.data(), probes_, probe);
+  return {near.probe, {first_tile_ + near.tiles.begin, first_tile_ + near.tiles.end}};
 }
 
 }  // namespace vs

@@ -28,8 +28,21 @@ class SlicedBlock {
     return (64 + kCountedInAWord) * words_each + 1;
   }
 
+  struct Probe {
+    int64_t limit = 0;  // a row has to be nearer than this
+    uint32_t ones = 0;
+
+    [[nodiscard]] bool counts_zeros(uint32_t words_each) const { return ones > kCountedInAWord * words_each; }
+  };
+
+  // From the first to the last tile of the block in which a row is near enough to a probe.
+  struct Near {
+    size_t probe;
+    Range tiles;
+  };
+
   static constexpr size_t bytes_for_probe(uint32_t words_each) {
-    return (1 + kCountedInAWord * words_each) * sizeof(uint16_t);
+    return sizeof(Probe) + kCountedInAWord * words_each * sizeof(uint16_t);
   }
   static constexpr size_t bytes_for(uint32_t words_each, size_t probes) {
     return words_for(words_each) * sizeof(uint64_t) + probes * bytes_for_probe(words_each);
@@ -37,22 +50,21 @@ class SlicedBlock {
 
   SlicedBlock(const DescriptorTiles& tiles, size_t probes, Budget& budget);
 
-  void set_probe(size_t probe, const uint64_t* words);
+  // A probe needs its words before it gets a limit. Until then no row is near it.
+  void set_words(size_t probe, const uint64_t* words);
+  void set_limit(size_t probe, int64_t limit) { probes_[probe].limit = limit; }
+
   void slice(uint64_t first_tile);
 
-  // From the first to the last tile of the block in which a row is nearer to the probe than `limit`.
-  [[nodiscard]] Range near_tiles(size_t probe, int64_t limit) const;
+  // Of the first probe from this one that has a near row. If none has, `probe` is their number.
+  [[nodiscard]] Near next_near(size_t probe) const;
 
  private:
   static constexpr size_t words_for(uint32_t words_each) { return kRows * (words_each + 1) + kSpareWords; }
 
-  [[nodiscard]] bool counts_zeros(size_t probe) const {
-    return ones_[probe] > kCountedInAWord * tiles_.words_each;
-  }
-
   DescriptorTiles tiles_;
   uint64_t first_tile_ = 0;
-  Buffer<uint16_t> ones_;     // of each probe
+  Buffer<Probe> probes_;
   Buffer<uint16_t> offsets_;  // of each probe's counted planes, filled up with that of an empty one
   Buffer<uint64_t> storage_;
   uint64_t* planes_;  // one for each bit, then 64 for the digits of the rows' numbers of zeros
