@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # Runs each kind of test suite from the checkout's root, and records its counts in the tally.
 
-export VS_DATA=${VS_DATA:-$root/../shared/data}
-
 # Prints a fresh folder for the results of the named suite.
 results_folder() {
   local folder=$BUILD/results/${1//[^[:alnum:]]/-}
