@@ -98,3 +98,11 @@ def test_a_call_stops_and_reports_progress(probed: Connection, call: Call) -> No
     # The computing may be over before a notice, or before the service first reports, unless it is in batches.
     if call.shows_share and ((IS_LONG and engine == "cpu") or (shares and call.name.startswith("node-ST"))):
         assert shares[-1] > 0
+
+
+def test_coordinates_of_very_many_periods_do_not_delay_the_checks(probed: Connection) -> None:
+    """Each of their differences takes microseconds to wrap."""
+    points = "SELECT ARRAY[1e150 * sin(i), 1e150 * cos(i)] AS p FROM generate_series(1, 500) i"
+    count = f"SELECT VS_NeighborCount(p, 3, period => '{{6.283,6.283}}') OVER () FROM ({points}) t"
+    probed.run("SET vibespatial.max_threads = 1")
+    assert min(time_whole(probed, count).cpu_gap for _ in range(2)) < 200

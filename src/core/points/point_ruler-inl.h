@@ -96,7 +96,8 @@ class PointRuler {
 
   // In the units of Pulse, for a family or a leaf.
   [[nodiscard]] VS_INLINE uint32_t cost_of_step() const {
-    return kAxes == kAnySpace ? 16 * dimensions() : 16;
+    // fmod() takes microseconds for a difference of very many periods.
+    return kAxes == kAnySpace ? (tree_.space.is_periodic ? 64 : 16) * dimensions() : 16;
   }
 
  private:

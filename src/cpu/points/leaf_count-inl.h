@@ -63,7 +63,8 @@ class LeafCount {
       open_to_any |= near & ~inside;
       if ((inside & nodes) != 0) sums_[point] += weight_of(family, inside & nodes);
     }
-    pulse_.spend(uint64_t{kFamily} * PointRuler<kAxes>::at(tree_, 0).cost_of_step());
+    pulse_.spend(uint64_t{kFamily} * (kAxes == kAnySpace ? kLeafPoints : 1) *
+                 PointRuler<kAxes>::at(tree_, 0).cost_of_step());
     for (open_to_any &= nodes; open_to_any != 0; open_to_any &= open_to_any - 1) {
       const int node = lowest_bit(open_to_any);
       if (level > 0) {
