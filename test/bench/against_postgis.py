@@ -44,7 +44,7 @@ def _time_growing_parts(session: Session, job: Postgis, every: int, fixed: float
         if seconds is None:
             return _time_part(session, job, finished, 0) if finished else None
         if seconds - fixed >= _PART_SECONDS / 2:
-            return seconds
+            return min(seconds, _time_part(session, job, every, 0)) if job.targets else seconds
         if every == 1:
             return min(seconds, _time_part(session, job, 1, _PART_SECONDS - seconds))
         # A small part may have missed the costly rows, so it says little about one that is far larger.
@@ -109,7 +109,9 @@ def measure(session: Session, job: Postgis, cores: int) -> Peer:
     notes = []
     if compared < keys:
         share = float(session.value(job.share)) if job.share else compared / keys
-        seconds = fixed + (seconds - fixed) / share
+        # A part's last round leaves workers idle, which the whole job would keep busy.
+        busy = 1 if is_serial else compared / (math.ceil(compared / cores) * cores)
+        seconds = fixed + (seconds - fixed) * busy / share
         notes.append(f"PostGIS timed on {compared:,} of {keys:,} and scaled up")
 
     if is_serial:

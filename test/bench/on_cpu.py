@@ -1,5 +1,6 @@
 """Measures the CPU engine against peers that have as many cores."""
 
+import math
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -33,8 +34,11 @@ def measure(
     session.run(workload.postgis.setup)
     session.use_engine("cpu", cores)
     session.use_workers(workload.workers(cores))
-    floor = best_of(session, workload.floor, patience=PATIENCE_SECONDS / 4).seconds
     ours = time_ours(session, workload)
+    floor = math.inf
+    for workers in {0, cores - 1}:
+        session.use_workers(workers)
+        floor = min(floor, best_of(session, workload.floor, patience=PATIENCE_SECONDS / 4).seconds)
     narrow_time = time_ours(narrow, workload, PATIENCE_SECONDS / 2) if narrow else None
 
     postgis = against_postgis.measure(session, workload.postgis, cores)

@@ -61,7 +61,7 @@ class Engines:
         work = workload.describe(self._gpu)
         for name, peer, target in (("gpu", "cpu", workload.over_cpu), ("auto", faster, 1 / AUTO_SLOWDOWN)):
             rows = int(digests["cpu"][0])
-            mismatches = 0 if digests[name] == digests["cpu"] else max(rows, 1)
+            mismatches = 0 if rows > 0 and digests[name] == digests["cpu"] else max(rows, 1)
             other = Peer(peer, times[peer].seconds, rows, mismatches)
             yield Result(workload.name, work, name, times[name], other, floor, target)
 

@@ -76,12 +76,12 @@ def _with_plan_node(session: Session, sql: str, timing: Timing) -> Timing:
 
 
 def time_ours(session: Session, workload: Workload, patience: float = PATIENCE_SECONDS) -> Timing:
-    """A batch reports on itself, and the plan node through EXPLAIN. Scalars can only be seen from outside."""
+    """A batch reports on itself, and the plan node through EXPLAIN. Memory is also watched from outside."""
     with _growth(session) as growth:
         timing = best_of(session, workload.timed, is_batch=workload.form is Form.BATCH, patience=patience)
     if workload.form is Form.PLAN_NODE:
         timing = _with_plan_node(session, workload.timed, timing)
-    elif workload.form is Form.SCALAR and growth:
-        timing = replace(timing, peak_bytes=growth[0])
+    if growth:
+        timing = replace(timing, peak_bytes=max(growth[0], timing.peak_bytes or 0))
     allowed = session.value("SELECT pg_size_bytes(current_setting('vibespatial.work_mem'))")
     return replace(timing, allowed_bytes=int(allowed))
