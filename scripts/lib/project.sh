@@ -21,6 +21,21 @@ die() {
   exit 1
 }
 
+# choose_steps DEFAULTS [STEP]... [-- ARGUMENT...]: sets `steps`, each a function step_NAME, and `arguments`.
+# shellcheck disable=SC2034 # The calling script reads them.
+choose_steps() {
+  local defaults=$1
+  shift
+  steps=()
+  while (($# > 0)) && [[ $1 != -- ]]; do
+    declare -F "step_$1" >/dev/null || die "has no step $1"$'\n'"$(usage)"
+    steps+=("$1")
+    shift
+  done
+  arguments=("${@:2}")
+  ((${#steps[@]} > 0)) || read -ra steps <<<"$defaults"
+}
+
 heading() { printf '\n== %s\n' "$*"; }
 
 is_prebuilt() { [[ -n ${VS_PREBUILT:-} ]]; }

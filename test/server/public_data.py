@@ -10,7 +10,7 @@ from unittest import SkipTest
 
 from psql import Connection
 
-DATA = Path(os.environ.get("VS_DATA") or Path(__file__).resolve().parents[3] / "shared/data")
+DATA = Path(os.environ.get("VS_DATA") or Path(__file__).resolve().parents[2] / "data")
 
 SHAPE_FILES = {
     "storms": "tracks_hurdat2.csv.gz",

@@ -155,7 +155,7 @@ def test_beyond_a_limit_a_call_is_refused_at_once(capped: Connection, limit: str
     sqlstate, calls = BEYOND[limit]
     capped.run(f"SET vibespatial.work_mem = '{'8MB' if limit == 'work_mem' else '100GB'}'")
     for call in calls:
-        # From a select list, PostgreSQL 18 copies a join's arguments into a plan, which the cap may not allow.
+        # From a select list, PostgreSQL 18 copies a join's arguments into a plan, beyond the cap.
         query = f"SELECT FROM inputs, {call}" if "Join" in call else f"SELECT {call} FROM inputs"
         error = refusal(capped, query)
         assert error.sqlstate == sqlstate, f"{call}: {error}"
