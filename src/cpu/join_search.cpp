@@ -51,7 +51,9 @@ class CpuJoinRun final : public JoinRun {
   void plan_stretches(uint64_t at_once) {
     constexpr uint64_t kLongest = 256;
     constexpr size_t kMost = 1024;
-    const uint64_t even = std::clamp<uint64_t>(count_ / (16 * finders_.size()), 1, kLongest);
+    // Progress shows only as stretches end, and one curve can take a millisecond.
+    const uint64_t for_thread = std::holds_alternative<Curves>(probes_.a) ? 64 : 16;
+    const uint64_t even = std::clamp<uint64_t>(count_ / (for_thread * finders_.size()), 1, kLongest);
     const uint64_t length = (even + at_once - 1) / at_once * at_once;
     while (unplanned_ < count_ && stretches_.size() < kMost) {
       const uint64_t begin = std::exchange(unplanned_, std::min(count_, unplanned_ + length));

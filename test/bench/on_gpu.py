@@ -32,13 +32,20 @@ class Engines:
             rows = pool.map(lambda session: session.run(query).rows[0], self._sessions.values())
         return dict(zip(self._sessions, rows, strict=True))
 
+    def _time(self, workload: Workload, engine: str, patience: float) -> Timing:
+        """All on one connection: what its allocator has kept from earlier work can be worth a third."""
+        self._gpu.use_engine(engine, CORES)
+        timing = time_ours(self._gpu, workload, patience)
+        self._gpu.use_engine("gpu", CORES)
+        return timing
+
     def _times(self, workload: Workload, patience: float) -> tuple[dict[str, Timing], str]:
         """Also names the faster engine. Where auto seems too slow, both it and that one get a second turn."""
-        times = {name: time_ours(session, workload, patience) for name, session in self._sessions.items()}
+        times = {name: self._time(workload, name, patience) for name in self._sessions}
         faster = min("cpu", "gpu", key=lambda name: times[name].seconds)
         if times["auto"].seconds > AUTO_SLOWDOWN * times[faster].seconds:
             for name in (faster, "auto"):
-                again = time_ours(self._sessions[name], workload, patience)
+                again = self._time(workload, name, patience)
                 times[name] = min(times[name], again, key=lambda timing: timing.seconds)
         return times, faster
 
