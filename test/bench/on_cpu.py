@@ -39,7 +39,7 @@ def measure(
     for workers in {0, cores - 1}:
         session.use_workers(workers)
         floor = min(floor, best_of(session, workload.floor, patience=PATIENCE_SECONDS / 4).seconds)
-    narrow_time = time_ours(narrow, workload, PATIENCE_SECONDS / 2) if narrow else None
+    narrow_time = time_ours(narrow, workload) if narrow else None
 
     postgis = against_postgis.measure(session, workload.postgis, cores)
     target = workload.postgis.targets.get(against_postgis.release(session), 1)
