@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from result import Peer, Result
-from session import Session
+from session import Session, connect
 from tables import Table
-from timing import best_of
+from timing import Timing, best_of
 
 MOST_SLOWDOWN = 2.5
 # The sphere's lengths are up to 0.56% from the spheroid's, and the projection adds its own.
@@ -41,9 +41,15 @@ def measure(session: Session, workload: Twin, engine: str, cores: int) -> Result
     (table,) = workload.tables
     session.use_workers(cores - 1)
     queries = [workload.query.format(table=name) for name in (_copy_to_globe(session, table), table.name)]
-    session.use_workers(0)
-    session.use_engine(engine, cores)
-    globe, plane = (best_of(session, query, is_batch=workload.is_batch) for query in queries)
+
+    def time_alone(query: str) -> Timing:
+        """On a new connection, since the second would profit from memory that the first left to it."""
+        with connect() as fresh:
+            fresh.use_workers(0)
+            fresh.use_engine(engine, cores)
+            return best_of(fresh, query, is_batch=workload.is_batch)
+
+    globe, plane = map(time_alone, queries)
     metres, projected = (float(timing.rows[0][0]) for timing in (globe, plane))
     peer = Peer("planar", plane.seconds, 1, int(abs(metres - projected) > TOLERANCE * projected))
     work = "`geography` against the plane: pairs, matrices and joins"

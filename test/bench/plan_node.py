@@ -33,14 +33,15 @@ def _repeated(query: str, repeats: int) -> str:
 
 def measure(session: Session, workload: Overhead) -> Result:
     session.run(workload.setup)
-    session.use_engine("cpu", 1)
-    session.use_workers(0)
     other_query = workload.direct or workload.query
-    with connect() as fresh:
-        fresh.use_workers(0)
-        other = session if workload.direct else fresh
-        differs = session.run(workload.query).rows != other.run(other_query).rows
-        ours = best_of(session, _repeated(workload.query, workload.repeats))
+    with connect() as loaded, connect() as unloaded:
+        loaded.run("LOAD 'vibespatial'")
+        loaded.use_engine("cpu", 1)
+        loaded.use_workers(0)
+        unloaded.use_workers(0)
+        other = loaded if workload.direct else unloaded
+        differs = loaded.run(workload.query).rows != other.run(other_query).rows
+        ours = best_of(loaded, _repeated(workload.query, workload.repeats))
         peer = best_of(other, _repeated(other_query, workload.repeats))
     other_side = Peer("function" if workload.direct else "unloaded", peer.seconds, 1, int(differs))
     return Result(workload.name, workload.work, "cpu", ours, other_side, target=1 / workload.most_slowdown)

@@ -8,6 +8,9 @@ from session import Session
 from tables import Table
 from timing import best_of
 
+# The larger job also gets a warm run.
+_PATIENCE = 5
+
 
 @dataclass(frozen=True)
 class Scaling:
@@ -22,7 +25,9 @@ def measure(session: Session, workload: Scaling) -> Result:
     session.use_engine("cpu", 1)
     session.use_workers(0)
     small, large = (
-        best_of(session, f"SELECT count(*) FROM ({workload.query(table)}) r", is_batch=True)
+        best_of(
+            session, f"SELECT count(*) FROM ({workload.query(table)}) r", is_batch=True, patience=_PATIENCE
+        )
         for table in workload.tables
     )
     work = "a join of ten times the tracks"
