@@ -107,14 +107,14 @@ GpuEstimate gpu_estimate(const ClueJob& job, uint64_t results) {
   return {sending_time(Open{job}) + transfer_time(results * sizeof(ClueResult)) + kWaitsBetweenSteps};
 }
 
-// The service builds the same tree of curves, so only outlines are the CPU's own.
+// The service builds the same tree of curves. It counts here since a join that moves later builds it twice.
 Seconds cpu_opening_time(const JoinJob& job, int threads) {
-  constexpr Seconds kOutline{1.5e-6};
+  constexpr Seconds kCurveInTree{1.5e-6};
   if (const auto* const points = std::get_if<Points>(&job.b)) return indexing_time(*points, threads);
-  const auto* const options = std::get_if<CurveOptions>(&job.measure);
-  if (options == nullptr || options->measure != Measure::kHausdorff) return {};
-  const auto& curves = std::get<Curves>(job.b);
-  return times(curves.size(), kOutline) + outlining_time(curves, *options, threads);
+  const auto* const curves = std::get_if<Curves>(&job.b);
+  if (curves == nullptr) return {};
+  return times(curves->size(), kCurveInTree) +
+         outlining_time(*curves, std::get<CurveOptions>(job.measure), threads);
 }
 
 Seconds gpu_opening_time(const JoinJob& job) { return sending_time(Open{job}); }
@@ -129,16 +129,14 @@ Seconds least_cpu_time(const JoinJob& job, const Probes& probes, int threads) {
 }
 
 GpuEstimate gpu_estimate(const JoinJob& job, const Probes& probes) {
-  constexpr Seconds kRoundsOfMeasuring{3e-3};
+  constexpr Seconds kTilesOfLongPairs{3e-3};
   const Seconds sending = sending_time(Probe{probes});
   const auto* const a = std::get_if<Curves>(&probes.a);
   if (a == nullptr) return {sending};
   const auto& b = std::get<Curves>(job.b);
-  const auto& options = std::get<CurveOptions>(job.measure);
-  // A few candidates leave the card waiting for its slowest warp, unless all are quick.
-  const bool are_quick =
-      options.measure == Measure::kHausdorff && std::max(a->longest(), b.longest()) <= kShortCurve;
-  return {sending + crossing_time(*a, b, options) + (are_quick ? Seconds{} : kRoundsOfMeasuring)};
+  const bool has_long_pairs = std::max(a->longest(), b.longest()) > kShortCurve;
+  return {sending + crossing_time(*a, b, std::get<CurveOptions>(job.measure)) +
+          (has_long_pairs ? kTilesOfLongPairs : Seconds{})};
 }
 
 }  // namespace vs
