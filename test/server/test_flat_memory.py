@@ -16,12 +16,12 @@ from psql import Connection
 from service_state import SMALL_BATCH, start_service
 
 SIZE = 48
-TRIES = 4
 ROUNDS = 5
-REPEATS = 100 if IS_LONG else 4  # in a round
+# The calls in a round, try by try.
+REPEATS = (100, 400) if IS_LONG else (4, 16, 100, 400)
 
-# Half of what a round would leak at the least, which is 16 bytes a call.
-MOST_BYTES = 8 * REPEATS
+# A call. The least that one can leak is 16.
+MOST_BYTES = 8
 # Caches fill for a while, and malloc() counts those that it keeps for each thread as in use.
 BYTES_OF_CACHES = 1 << 17
 
@@ -46,31 +46,31 @@ BEGIN
 END $$"""
 
 
-def growth(readings: list[int]) -> int:
+def growth(readings: list[int]) -> float:
     """Of a usual round. The first reading is taken after a round that warms the caches."""
     assert len(readings) == ROUNDS + 1
     assert readings[-1] - readings[0] < BYTES_OF_CACHES
     return median(after - before for before, after in pairwise(readings))
 
 
-def in_one_query(sql: Connection, call: Call) -> int:
+def in_one_query(sql: Connection, call: Call, repeats: int) -> float:
     statement = call.statement("(1 + 0 * repeats.i)")
-    rows = sql.run(f"""SELECT CASE WHEN ({statement}) >= 0 AND i % {REPEATS} = 0 THEN bytes_in_use() END
-                       FROM generate_series(1, {(ROUNDS + 1) * REPEATS}) repeats(i)""")
+    rows = sql.run(f"""SELECT CASE WHEN ({statement}) >= 0 AND i % {repeats} = 0 THEN bytes_in_use() END
+                       FROM generate_series(1, {(ROUNDS + 1) * repeats}) repeats(i)""")
     return growth([int(row) for row in rows.split()])
 
 
-def in_one_transaction(sql: Connection, call: Call, *, fails: bool) -> int:
-    numbers = sql.run(f"SELECT pg_temp.repeat_call($call${call.statement()}$call$, {ROUNDS}, {REPEATS})")
+def in_one_transaction(sql: Connection, call: Call, repeats: int, *, fails: bool = False) -> float:
+    numbers = sql.run(f"SELECT pg_temp.repeat_call($call${call.statement()}$call$, {ROUNDS}, {repeats})")
     failures, *readings = map(int, numbers.split())
-    assert failures == fails * (ROUNDS + 1) * REPEATS
+    assert failures == fails * (ROUNDS + 1) * repeats
     return growth(readings)
 
 
-def settled(measure: Callable[[], int]) -> int:
-    """A leak also shows in every try, and the scatter of malloc()'s sizes does not."""
-    for _ in range(TRIES):
-        if (grown := measure()) < MOST_BYTES:
+def bytes_a_call(measure: Callable[..., float], sql: Connection, call: Call, **options: bool) -> float:
+    """A leak grows with the number of calls, and the scatter of malloc()'s sizes does not."""
+    for repeats in REPEATS:
+        if (grown := measure(sql, call, repeats, **options) / repeats) < MOST_BYTES:
             break
     return grown
 
@@ -79,13 +79,10 @@ def settled(measure: Callable[[], int]) -> int:
 def test_memory_stays_flat(probed: Connection, call: Call) -> None:
     probed.run(REPEAT)
     use_tables(probed, SIZE)
-    grown = [
-        settled(lambda: in_one_query(probed, call)),
-        settled(lambda: in_one_transaction(probed, call, fails=False)),
-    ]
+    grown = [bytes_a_call(in_one_query, probed, call), bytes_a_call(in_one_transaction, probed, call)]
     use_tables(probed, SIZE, faulty=True)
-    grown.append(settled(lambda: in_one_transaction(probed, call, fails=call.reads_bad_row)))
-    print(f"\n{call.name:32} bytes grown over {REPEATS} calls: {grown}", end=" ")
+    grown.append(bytes_a_call(in_one_transaction, probed, call, fails=call.reads_bad_row))
+    print(f"\n{call.name:32} bytes grown a call: {grown}", end=" ")
     assert max(grown) < MOST_BYTES
 
 
@@ -94,8 +91,8 @@ def test_the_smallest_leak_would_show(database: str, *, by_palloc: bool) -> None
     call = Call("leak", f"SELECT leak({by_palloc}) * one")
     with probed_connection(database) as sql:
         sql.run(REPEAT)
-        assert settled(lambda: in_one_query(sql, call)) >= MOST_BYTES
-        assert settled(lambda: in_one_transaction(sql, call, fails=False)) >= MOST_BYTES
+        assert bytes_a_call(in_one_query, sql, call) >= MOST_BYTES
+        assert bytes_a_call(in_one_transaction, sql, call) >= MOST_BYTES
 
 
 # One of each kind of job, and a join that fails with its run open.
