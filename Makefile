@@ -55,7 +55,7 @@ LINK_WITH_KERNELS = $(if $(NVCC),$(NVCC) -Wno-deprecated-gpu-targets -forward-un
 SERVER_FLAGS = -isystem $(includedir_server) $(filter -I/%,$(CPPFLAGS)) \
   $(if $(shell grep -s '^.define .*XLOCALE' $(includedir_server)/pg_config.h),-idirafter src/pg/old_glibc)
 VERSION_FLAGS = -DVS_VERSION='"$(EXTVERSION)"'
-$(BUILD)/src/core/version.o: VS_CXXFLAGS += $(VERSION_FLAGS)
+$(BUILD)/src/core/version.o: private VS_CXXFLAGS += $(VERSION_FLAGS)
 $(BUILD)/src/core/version.o: $(EXTENSION).control
 $(KERNEL_OBJS): $(SERVICE).cuda $(BUILD)/cuda.mk
 
@@ -72,13 +72,22 @@ $(BUILD)/cuda.mk: FORCE
 $(SERVER_BUILD)/configuration: FORCE
 	@$(call remember,$(VERSION) $(includedir_server))
 
-$(SERVER_BUILD)/%.o: src/pg/%.cpp $(SERVER_BUILD)/configuration
-	@mkdir -p $(@D)
-	$(CXX) $(VS_CXXFLAGS) $(SERVER_FLAGS) -c $< -o $@
+# The compiler looks for it beside the header that -include names.
+$(BUILD)/%.h.gch: %.h
+	@mkdir -p $(@D) && cp $< $(@D)
+	$(CXX) $(VS_CXXFLAGS) -x c++-header $< -o $@
 
-$(BUILD)/%.o: %.cpp
+PRECOMPILED = $(BUILD)/src/precompiled.h.gch
+COMPILE_CXX = $(CXX) $(VS_CXXFLAGS) -include $(basename $(filter %.gch,$^)) -c
+.PRECIOUS: $(BUILD)/%.h.gch
+
+$(SERVER_BUILD)/%.o: src/pg/%.cpp $(PRECOMPILED) $(SERVER_BUILD)/configuration
 	@mkdir -p $(@D)
-	$(CXX) $(VS_CXXFLAGS) -c $< -o $@
+	$(COMPILE_CXX) $(SERVER_FLAGS) $< -o $@
+
+$(BUILD)/%.o: %.cpp $(PRECOMPILED)
+	@mkdir -p $(@D)
+	$(COMPILE_CXX) $< -o $@
 
 $(BUILD)/%.o: %.cu
 	@mkdir -p $(@D)

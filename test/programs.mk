@@ -3,15 +3,21 @@
 SUPPORT_OBJS = $(call objects,test/support/*.cpp)
 TEST_LIBS = -lgtest_main -lgmock -lgtest -lgeos_c $(VS_LIBS)
 OPTIMIZE_TESTS ?= -O1
-$(BUILD)/test/unit/%.o $(BUILD)/test/gpu/%.o $(BUILD)/test/faults/%.o: OPTIMIZE = $(OPTIMIZE_TESTS)
+TEST_OBJS = $(call objects,test/unit/*.cpp test/gpu/*.cpp test/faults/*.cpp)
+PRECOMPILED_FOR_TESTS = $(BUILD)/test/precompiled.h.gch
+$(TEST_OBJS) $(PRECOMPILED_FOR_TESTS): OPTIMIZE = $(OPTIMIZE_TESTS)
+
+$(TEST_OBJS): $(BUILD)/%.o: %.cpp $(PRECOMPILED_FOR_TESTS)
+	@mkdir -p $(@D)
+	$(COMPILE_CXX) $< -o $@
 
 # The kernels as plain C++, against a stand-in for the CUDA runtime that emulates warps.
 EMULATION_FLAGS = -Itest/emulation -Wno-unknown-pragmas
 EMULATED_OBJS = $(patsubst %.cu,$(BUILD)/emulated/%.o,$(call sources,kernels/*.cu)) $(call objects,test/emulation/*.cpp)
 
-$(BUILD)/emulated/%.o: %.cu
+$(BUILD)/emulated/%.o: %.cu $(PRECOMPILED)
 	@mkdir -p $(@D)
-	$(CXX) $(VS_CXXFLAGS) $(EMULATION_FLAGS) -x c++ -c $< -o $@
+	$(COMPILE_CXX) $(EMULATION_FLAGS) -x c++ $< -o $@
 
 FUZZ_TARGET_OBJS = $(call objects,test/faults/*_target.cpp) $(SUPPORT_OBJS) $(SERVICE_OBJS) $(CORE_OBJS)
 
@@ -39,7 +45,7 @@ $(BUILD)/kernel-bench: $(call objects,test/bench/*.cu) $(SUPPORT_OBJS) $(KERNEL_
 	$(LINK_WITH_KERNELS) $^ -lbenchmark $(VS_LIBS) -o $@
 
 # Libraries that the server tests load, for the server that was last built against.
-$(BUILD)/test/server/%.o $(BUILD)/examples/%.o: VS_CXXFLAGS += $(SERVER_FLAGS)
+$(BUILD)/test/server/%.o $(BUILD)/examples/%.o: private VS_CXXFLAGS += $(SERVER_FLAGS)
 $(call objects,test/server/*.cpp examples/*.cpp): $(BUILD)/server
 $(BUILD)/server: FORCE
 	@$(call remember,$(VERSION) $(includedir_server))

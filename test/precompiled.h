@@ -1,0 +1,8 @@
+// Takes the place of src/precompiled.h in the tests.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <random>
+#include <thread>
+
+#include "src/precompiled.h"
