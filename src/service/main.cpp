@@ -75,6 +75,16 @@ int serve(const Socket& supervisor) {
   return EXIT_FAILURE;
 }
 
+int serve_or_say_why_not(const Socket& supervisor) {
+  try {
+    return serve(supervisor);
+  } catch (const Error& error) {
+    supervisor.send(encode<Control>(Failure{error.cause, error.message, error.detail, error.hint}).packet);
+    std::fprintf(stderr, "vibespatial-service: %s: %s\n", error.what(), error.detail.c_str());
+    return EXIT_FAILURE;
+  }
+}
+
 }  // namespace
 }  // namespace vs
 
@@ -86,13 +96,9 @@ int main() {
   }
   const vs::Socket supervisor{vs::Descriptor(STDIN_FILENO)};
   try {
-    return vs::serve(supervisor);
-  } catch (const vs::Error& error) {
-    supervisor.send(
-        vs::encode<vs::Control>(vs::Failure{error.cause, error.message, error.detail, error.hint}).packet);
-    std::fprintf(stderr, "vibespatial-service: %s: %s\n", error.what(), error.detail.c_str());
+    return vs::serve_or_say_why_not(supervisor);
   } catch (const std::exception& exception) {
     std::fprintf(stderr, "vibespatial-service: %s\n", exception.what());
+    return EXIT_FAILURE;
   }
-  return EXIT_FAILURE;
 }
