@@ -22,7 +22,7 @@ class GpuTest : public testing::Test {
 
   // Emulated warps, and a card under a sanitizer (VS_QUICK=1), are thousands of times slower than a card.
   template <class T>
-  static T quick_or_full(T quick, T full) {
+  static T quick_or_full(const T& quick, const T& full) {
     const char* setting = std::getenv("VS_QUICK");
     const bool is_quick =
         first_device().name == "emulation" || (setting != nullptr && std::string_view(setting) == "1");

@@ -173,8 +173,8 @@ TEST(SortKeys, IsAStableSort) {
     for (const uint64_t mask : {uint64_t{0}, uint64_t{0xF000'0000'0010'0F01}, ~uint64_t{0}}) {
       const TestCall context({.threads = 4});
       Buffer<uint64_t> keys(context.call.memory, count);
-      std::vector<std::pair<uint64_t, uint32_t>> expected;
-      for (uint32_t i = 0; i < count; ++i) expected.emplace_back(keys[i] = random() & mask, i);
+      std::vector<std::pair<uint64_t, uint32_t>> expected(count);
+      for (uint32_t i = 0; i < count; ++i) expected[i] = {keys[i] = random() & mask, i};
       std::sort(expected.begin(), expected.end());
       const Buffer<uint32_t> positions = sort_keys(keys, context.call);
       for (size_t i = 0; i < count; ++i) ASSERT_EQ(std::pair(keys[i], positions[i]), expected[i]);

@@ -122,7 +122,7 @@ TEST_F(ServiceJoin, AutoLeavesTheCpuBeforeABatchThatIsTooLargeForIt) {
 TEST_F(ServiceJoin, AJoinThatIsCrowdedOutGoesOnAtTheRowWhereItStopped) {
   std::atomic<int> pieces = 0;
   service.card.on_piece = [&](Match& /*first*/) {
-    if (++pieces == 3 || pieces == 50) throw card_is_full();
+    if (const int piece = ++pieces; piece == 3 || piece == 50) throw card_is_full();
   };
   const ShapeRun bystander(client, matrix_of(3));
   EXPECT_EQ(differences(matches_of(client, job, probes, {.work_mem = kSmallMemory}), expected()), "");

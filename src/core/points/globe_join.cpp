@@ -78,7 +78,11 @@ class GlobeJoinRun final : public JoinRun {
     const size_t slice = std::clamp<size_t>(call_.memory.available() / 16 / sizeof(Match), 256, 1 << 18);
     for (complete_ = 0; complete_ == 0;) {
       if (unread_.empty() && !is_drained_) unread_ = chords_->next();
-      if ((is_drained_ = unread_.empty())) return (complete_ = candidates_.size()) > 0;
+      is_drained_ = unread_.empty();
+      if (is_drained_) {
+        complete_ = candidates_.size();
+        return complete_ > 0;
+      }
       const size_t count = std::min(slice, unread_.size());
       candidates_.resize(candidates_.size() + count);
       std::copy_n(unread_.begin(), count, candidates_.end() - count);
