@@ -6,8 +6,8 @@ make_work_folder() {
   work=$(mktemp -d -t vibespatial-release.XXXXXX)
   trap 'rm -rf "$work"' EXIT
   chmod 755 "$work"
-  # So that ccache takes a source tree in there for the checkout.
-  export CCACHE_BASEDIR=$work
+  # So that ccache takes a source tree in there for the checkout, and accepts the precompiled header.
+  export CCACHE_BASEDIR=$work CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=pch_defines,time_macros
 }
 
 # Prints the path of the source archive.
