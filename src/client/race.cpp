@@ -50,6 +50,7 @@ void Race::poll(double share_done) {
   const double gain = share_done - mark_.share;
   const Seconds whole = sample / std::max(gain, kLeastShare);
   const Seconds left = (1 - share_done) * whole;
+  if (earlier_laps_ + left < kWorthALook) return;
   const std::optional<Device> card = gpu_.ready_device();
   if (!card) {
     if (earlier_laps_ + elapsed > kWorthAStart && earlier_laps_ + left > kWorthAStart) gpu_.start_soon();

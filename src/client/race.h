@@ -71,6 +71,8 @@ class Race final : private Watch {
   };
 
   void poll(double share_done) override;
+  // The pace takes two polls to show, and a trial that is lost is wasted.
+  [[nodiscard]] uint64_t work_per_poll() const override { return Watch::work_per_poll() / 4; }
   // What the lap would take if it moved now, given what it takes on the CPU.
   Seconds rival_time(Seconds whole, const Device& card);
 

@@ -16,6 +16,9 @@ class Watch {
 
   // The share, from 0 to 1, is of the one engine method that is running.
   virtual void poll(double share_done) = 0;
+
+  // How much a Pulse spends between two polls.
+  [[nodiscard]] virtual uint64_t work_per_poll() const { return 1 << 17; }
 };
 
 class NoWatch final : public Watch {
@@ -61,6 +64,7 @@ class PartWatch final : public Watch {
   PartWatch& operator=(const PartWatch&) = delete;
 
   void poll(double share_done) override { whole_.poll(from_ + (to_ - from_) * share_done); }
+  [[nodiscard]] uint64_t work_per_poll() const override { return whole_.work_per_poll(); }
 
   const Call call;
 
@@ -73,12 +77,12 @@ class PartWatch final : public Watch {
 // Turns work done in an inner loop into occasional polls. Each thread has its own.
 class Pulse {
  public:
-  explicit Pulse(Watch& watch) : watch_(watch) {}
+  explicit Pulse(Watch& watch) : watch_(watch), work_per_poll_(watch.work_per_poll()) {}
 
   // One unit is about a nanosecond's work, such as one distance.
   void spend(uint64_t work) {
     spent_ += work;
-    if (spent_ >= kWorkPerPoll) {
+    if (spent_ >= work_per_poll_) {
       spent_ = 0;
       watch_.poll(share_done_);
     }
@@ -87,9 +91,8 @@ class Pulse {
   void set_share_done(double share) { share_done_ = share; }
 
  private:
-  static constexpr uint64_t kWorkPerPoll = 1 << 17;
-
   Watch& watch_;
+  uint64_t work_per_poll_;
   uint64_t spent_ = 0;
   double share_done_ = 0;
 };

@@ -39,6 +39,8 @@ class StopSignal final : public Watch {
   void poll(double /*share_done*/) override {
     if (stop) throw Stopped{};
   }
+  // Looking costs one load, and the leader waits for the slowest to look.
+  [[nodiscard]] uint64_t work_per_poll() const override { return Watch::work_per_poll() / 16; }
 
   std::atomic<bool> stop = false;
 };

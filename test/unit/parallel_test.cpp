@@ -43,6 +43,18 @@ class ParallelFor : public testing::Test {
   NoWatch no_watch_;
 };
 
+TEST_F(ParallelFor, OneRangePollsAsOftenAsItsWatchAsks) {
+  struct EagerWatch final : Watch {
+    void poll(double /*share_done*/) override { ++polls; }
+    [[nodiscard]] uint64_t work_per_poll() const override { return 10; }
+    int polls = 0;
+  } watch;
+  parallel_for(call(8, watch), 1, 1, [](Range /*range*/, int /*worker*/, Pulse& pulse) {
+    for (int i = 0; i < 35; ++i) pulse.spend(1);
+  });
+  EXPECT_EQ(watch.polls, 3);
+}
+
 TEST_F(ParallelFor, VisitsEveryIndexOnce) {
   for (const int threads : {1, 2, 8}) {
     for (const uint64_t count : {0, 1, 7, 8, 10'001}) {
