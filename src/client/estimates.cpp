@@ -1,6 +1,7 @@
 #include "client/estimates.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "core/protocol/wire.h"
@@ -13,10 +14,11 @@ constexpr uint64_t kShortCurve = 512;  // the kernels prune longer ones little o
 
 Seconds times(uint64_t count, Seconds each) { return static_cast<double>(count) * each; }
 
-// Work that threads share evenly, once they have started.
+// Work that threads share evenly, unless it is over before parallel_for() brings them in.
 Seconds shared_time(Seconds work, int threads) {
-  constexpr Seconds kThreadStart{40e-6};
-  return work < threads * kThreadStart ? work : work / threads + (threads - 1) * kThreadStart;
+  constexpr Seconds kDoneAlone{130e-6};
+  constexpr Seconds kStartAndJoin{70e-6};
+  return work < kDoneAlone ? work : work / threads + (threads - 1) * kStartAndJoin;
 }
 
 // Building waits for fresh memory and has serial steps, so threads help it less.
@@ -27,6 +29,11 @@ Seconds indexing_time(const Points& points, int threads) {
   return building_time(times(points.size(), kPoint), threads);
 }
 
+Seconds tiling_time(const Descriptors& descriptors, int threads) {
+  constexpr Seconds kWord{8e-9};
+  return building_time(times(descriptors.words.size(), kWord), threads);
+}
+
 Seconds outlining_time(const Curves& curves, const CurveOptions& options, int threads) {
   constexpr Seconds kSample{30e-9};
   if (options.measure != Measure::kHausdorff) return {};
@@ -35,10 +42,10 @@ Seconds outlining_time(const Curves& curves, const CurveOptions& options, int th
 
 // The points of multipoints are sorted in space, and then searched for one by one.
 Seconds loose_parts_work(const Curves& curves, const CurveOptions& options) {
-  constexpr Seconds kPart{200e-9};
+  constexpr Seconds kPartAtOneLevel{40e-9};
   const uint64_t parts = curves.curve_starts.back() - curves.curve_starts.front();
-  return options.measure == Measure::kHausdorff ? times(parts - std::min(parts, curves.size()), kPart)
-                                                : Seconds{};
+  if (options.measure != Measure::kHausdorff || parts <= curves.size()) return {};
+  return times((parts - curves.size()) * std::bit_width(parts / curves.size()), kPartAtOneLevel);
 }
 
 // Through the arena and over the bus.
@@ -53,6 +60,13 @@ Seconds sending_time(const Request& request) { return transfer_time(encode<Reque
 Seconds crossing_time(const Curves& a, const Curves& b, const CurveOptions& options) {
   constexpr Seconds kRow{300e-9};
   return options.measure == Measure::kFrechet ? times(a.longest() + b.longest(), kRow) : Seconds{};
+}
+
+// A few long pairs leave most of the card idle, and Hausdorff then takes as long as one search through each.
+Seconds searching_time(const CurveJob& job) {
+  constexpr Seconds kSample{125e-9};
+  const bool searches = job.options.measure == Measure::kHausdorff;
+  return searches ? times(job.a.longest() + job.b.longest(), kSample) : Seconds{};
 }
 
 }  // namespace
@@ -95,7 +109,7 @@ GpuEstimate gpu_estimate(const CurveJob& job, uint64_t results) {
                         crossing_time(job.a, job.b, job.options);
   const double cells_in_pair = job.cell_count() / static_cast<double>(job.pair_count());
   if (cells_in_pair <= kShortCurve * kShortCurve) return {fixed};
-  return {fixed, static_cast<double>(results) * cells_in_pair * kCostOfCell};
+  return {fixed + searching_time(job), static_cast<double>(results) * cells_in_pair * kCostOfCell};
 }
 
 GpuEstimate gpu_estimate(const CountJob& job, uint64_t results) {
@@ -111,10 +125,11 @@ GpuEstimate gpu_estimate(const ClueJob& job, uint64_t results) {
 Seconds cpu_opening_time(const JoinJob& job, int threads) {
   constexpr Seconds kCurveInTree{1.5e-6};
   if (const auto* const points = std::get_if<Points>(&job.b)) return indexing_time(*points, threads);
-  const auto* const curves = std::get_if<Curves>(&job.b);
-  if (curves == nullptr) return {};
-  return times(curves->size(), kCurveInTree) +
-         outlining_time(*curves, std::get<CurveOptions>(job.measure), threads);
+  if (const auto* const descriptors = std::get_if<Descriptors>(&job.b))
+    return tiling_time(*descriptors, threads);
+  const auto& curves = std::get<Curves>(job.b);
+  return times(curves.size(), kCurveInTree) +
+         outlining_time(curves, std::get<CurveOptions>(job.measure), threads);
 }
 
 Seconds gpu_opening_time(const JoinJob& job) { return sending_time(Open{job}); }
@@ -122,7 +137,7 @@ Seconds gpu_opening_time(const JoinJob& job) { return sending_time(Open{job}); }
 // Only descriptors are compared all against all.
 Seconds least_cpu_time(const JoinJob& job, const Probes& probes, int threads) {
   constexpr Seconds kSearch{200e-9};
-  constexpr Seconds kWord{0.04e-9};
+  constexpr Seconds kWord{0.06e-9};
   const auto* const b = std::get_if<Descriptors>(&job.b);
   const uint64_t words = b != nullptr && job.rules.grouping != Grouping::kWithin ? b->words.size() : 0;
   return shared_time(times(size_of(probes.a), kSearch + times(words, kWord)), threads);
