@@ -7,6 +7,7 @@ from result import Peer, Result
 from session import Session, connect
 from tables import Table
 from timing import Timing, best_of
+from workload import Workload
 
 MOST_SLOWDOWN = 2.5
 # The sphere's lengths are up to 0.56% from the spheroid's, and the projection adds its own.
@@ -35,6 +36,14 @@ def _copy_to_globe(session: Session, table: Table) -> str:
         f" AS SELECT id, {columns} FROM {table.name}; VACUUM ANALYZE {name}"
     )
     return name
+
+
+def on_globe(session: Session, twin: Twin) -> Workload:
+    """The query on geography alone, for comparing the engines."""
+    (table,) = twin.tables
+    query = twin.query.format(table=_copy_to_globe(session, table))
+    work = "`auto` against the faster engine, on `geography`"
+    return Workload(twin.name, work, twin.tables, query, "min(r::text)", table.count)
 
 
 def measure(session: Session, workload: Twin, engine: str, cores: int) -> Result:

@@ -23,6 +23,7 @@ import scaling
 from result import Result
 from session import CORES, Session
 from tables import Table, generate
+from timing import PATIENCE_SECONDS
 
 SMALL_SCALE = 0.05
 # For the many small jobs on which only the choice of engine is in question.
@@ -120,8 +121,13 @@ def _small_jobs_on_gpu(bench: Bench, scale: float) -> Iterator[Result]:
 
 
 def _globe_on_gpu(bench: Bench, scale: float) -> Iterator[Result]:
-    for twin in bench.each([twin for twin in globe_workloads.TWINS if twin.is_batch], scale):
-        yield against_plane.measure(bench.session, twin, "gpu", CORES)
+    with ExitStack() as connections:
+        engines = on_gpu.Engines(connections)
+        for twin in bench.each([twin for twin in globe_workloads.TWINS if twin.is_batch], scale):
+            yield against_plane.measure(bench.session, twin, "gpu", CORES)
+            workload = against_plane.on_globe(bench.session, twin)
+            _, auto = engines.against_each_other(workload, CORES, PATIENCE_SECONDS)
+            yield auto
 
 
 @dataclass(frozen=True)
@@ -153,5 +159,5 @@ MODES = {
     "gpu-small": Mode(
         "Both engines and auto on every workload of one-core.", SMALL_SCALE, _small_jobs_on_gpu
     ),
-    "gpu-globe": Mode("What the sphere costs on the GPU.", 1, _globe_on_gpu),
+    "gpu-globe": Mode("What the sphere costs on the GPU, and auto on it.", 1, _globe_on_gpu),
 }

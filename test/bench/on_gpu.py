@@ -23,6 +23,8 @@ class Engines:
         self._sessions = {name: connections.enter_context(connect()) for name in ("cpu", "gpu", "auto")}
         for name, session in self._sessions.items():
             session.use_engine(name, CORES)
+            # Scans at the same time would start at different rows, and round a sum differently.
+            session.run("SET synchronize_seqscans = off")
         self._gpu = self._sessions["gpu"]
         self._gpu.run("SELECT VS_FrechetMatrix(ARRAY[ring()], ARRAY[spiral()])")  # Starts the service.
 
