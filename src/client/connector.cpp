@@ -13,6 +13,7 @@ constexpr Seconds kNoCardMemory{60};
 constexpr Seconds kLongestBackOff{60};
 constexpr Seconds kFirstRetry{0.05};
 constexpr Seconds kLongestRetry{1};
+constexpr Seconds kAbsenceMemory{0.01};
 
 }  // namespace
 
@@ -75,7 +76,7 @@ std::optional<Device> Connector::ready_device() {
   notice_changes();
   if (shuns_service()) return std::nullopt;
   try {
-    const Greeting* greeting = dial() ? idle_->greeting() : nullptr;
+    const Greeting* greeting = dial_sparingly() ? idle_->greeting() : nullptr;
     if (greeting == nullptr) return std::nullopt;
     if (is_current(*greeting)) {
       remember(*greeting);
@@ -123,6 +124,14 @@ bool Connector::dial() {
   idle_ = std::make_unique<Connection>(std::move(*socket), starter_);
   dialled_at_ = Clock::now();
   return true;
+}
+
+// A call under `auto` looks for the service many times, and on most hosts there is none.
+bool Connector::dial_sparingly() {
+  if (!idle_ && Clock::now() < absent_until_) return false;
+  if (dial()) return true;
+  absent_until_ = Clock::now() + kAbsenceMemory;
+  return false;
 }
 
 bool Connector::is_current(const Greeting& greeting) const {

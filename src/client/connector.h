@@ -43,6 +43,7 @@ class Connector {
   void notice_changes();
   void drop_if_ended();
   bool dial();
+  bool dial_sparingly();
   [[nodiscard]] bool is_current(const Greeting& greeting) const;
   void remember(const Greeting& greeting);
   void remember_no_card(Moment when);
@@ -55,6 +56,7 @@ class Connector {
   std::unique_ptr<Connection> idle_;
   std::optional<ServiceSettings> tolerated_;  // of a service that connect() waited in vain to see replaced
   Moment dialled_at_;
+  Moment absent_until_;
   Moment shun_until_;
   std::optional<Clock::time_point> started_at_;
   Seconds back_off_ = kFirstBackOff;
