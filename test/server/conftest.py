@@ -11,7 +11,7 @@ import pytest
 
 from probe import install_probe
 from psql import Connection
-from service_state import server_setting
+from service_state import server_setting, start_service
 
 # The id of each test that uses the service says what is behind it.
 GPU = "real_card" if os.environ.get("VS_REAL_GPU") == "1" else "stand_in"
@@ -97,13 +97,14 @@ def probed_connection(database: str, engine: str = "cpu") -> Iterator[Connection
         yield sql
 
 
-@pytest.fixture(scope="module", params=["cpu", GPU])
+@pytest.fixture(scope="module", params=["cpu", GPU, "auto"])
 def probed(request: pytest.FixtureRequest, database: str) -> Iterator[Connection]:
     """One probed connection for a whole module, on each engine in turn."""
-    with (
-        probed_connection(database, "cpu" if request.param == "cpu" else "gpu") as sql,
-        behind_service(sql, request.param),
-    ):
+    name = "gpu" if request.param == GPU else request.param
+    with probed_connection(database) as sql, behind_service(sql, "cpu" if name == "cpu" else GPU):
+        if name == "auto":
+            start_service(sql)
+        sql.run(f"SET vibespatial.engine = {name}")
         yield sql
 
 

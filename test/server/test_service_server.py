@@ -24,11 +24,11 @@ from psql import Connection, SqlError, wait_for
 from service_state import SMALL_BATCH, start_service, stopped
 from sqlstates import GPU_FAILED, NO_GPU
 
-# Long enough for `auto` to ask for the service.
-LONG_JOB = """
+# Long enough for `auto` to ask for the service. Each number is one bit from another.
+NUMBERS = "'SELECT i AS id, i AS bits FROM generate_series(0::bigint, 65535) i'"
+LONG_JOB = f"""
     SET vibespatial.engine = auto; SET vibespatial.max_threads = 1;
-    SELECT VS_FrechetPairwise(ARRAY[line], ARRAY[ST_Translate(line, 0, 3)], partial => 'any') = '{3}'
-    FROM (SELECT ST_MakeLine(ST_Point(x % 2, 0)) FROM generate_series(1, 20000) x) zigzag (line)"""
+    SELECT sum(distance) = 65536 FROM VS_HammingJoinQuery({NUMBERS}, {NUMBERS}, exclude_same_id => true)"""
 
 
 class Server:
@@ -96,6 +96,17 @@ def assert_refused(sql: Connection, reason: str) -> None:
     with pytest.raises(SqlError, match=f"(?s){NO_GPU}: no usable GPU.*{reason}"):
         sql.run(f"SET vibespatial.engine = gpu; {SMALL_BATCH}")
     assert sql.run("SELECT usable, problem IS NOT NULL FROM VS_Devices()") == "f|t"
+
+
+def test_auto_starts_the_service_for_a_long_call_but_not_for_small_ones(server: Server) -> None:
+    server.start()
+    with Connection() as sql:
+        for _ in range(20):
+            assert sql.run(f"SET vibespatial.engine = auto; {SMALL_BATCH}") == "{5}"
+        assert (sql.last_engine(), worker_pids()) == ("cpu", [])
+        assert sql.run(LONG_JOB) == "t"
+        wait_for(service_pids, "the service to start")
+        wait_for(lambda: sql.run(LONG_JOB) == "t" and sql.last_engine() == "gpu", "`auto` to use it")
 
 
 @pytest.mark.parametrize("mode", [pytest.param("smart", marks=long_only), "fast", "immediate"])
