@@ -105,7 +105,8 @@ def test_a_large_compressed_value_that_is_corrupt_is_refused_as_the_server_would
         value = f"as_compressed('\\x{(struct.pack('=I', size | method << 30) + stream).hex()}')"
         return [
             f"SELECT cardinality({value} || '{{}}')",
-            f"SELECT count(*) FROM VS_HammingJoin({value}, ARRAY[1::bigint])",
+            # From release 18 the server would itself decompress a volatile argument of an SQL function.
+            f"SELECT count(*) FROM (SELECT {value}) stored (a), VS_HammingJoin(a, ARRAY[1::bigint])",
         ]
 
     with probed_connection(database) as sql:
