@@ -1,9 +1,10 @@
 """Measures the GPU engine against the CPU engine and the peers, and `auto` against the faster engine."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
+from operator import attrgetter
 
 import against_postgis
 import against_scipy
@@ -13,6 +14,8 @@ from timing import PATIENCE_SECONDS, Timing, best_of, time_ours
 from workload import Float32, Workload
 
 AUTO_SLOWDOWN = 1.2
+_TURNS = 3
+_SECONDS = attrgetter("seconds")
 _ROUNDED_VALUES = 500_000
 
 
@@ -41,14 +44,22 @@ class Engines:
         self._gpu.use_engine("gpu", CORES)
         return timing
 
+    def _in_turns(self, workload: Workload, engines: Iterable[str], patience: float) -> dict[str, Timing]:
+        """The engines take turns, since a shared host's speed changes within a second."""
+        turns: dict[str, list[Timing]] = {engine: [] for engine in engines}
+        for _ in range(_TURNS):
+            for engine, taken in turns.items():
+                if not taken or sum(t.runs * t.seconds for t in taken) + taken[-1].seconds < patience:
+                    taken.append(self._time(workload, engine, patience / _TURNS))
+        return {engine: min(taken, key=_SECONDS) for engine, taken in turns.items()}
+
     def _times(self, workload: Workload, patience: float) -> tuple[dict[str, Timing], str]:
-        """Also names the faster engine. Where auto seems too slow, both it and that one get a second turn."""
-        times = {name: self._time(workload, name, patience) for name in self._sessions}
+        """Also names the faster engine. Where auto seems too slow, both it and that one are timed again."""
+        times = self._in_turns(workload, self._sessions, patience)
         faster = min("cpu", "gpu", key=lambda name: times[name].seconds)
         if times["auto"].seconds > AUTO_SLOWDOWN * times[faster].seconds:
-            for name in (faster, "auto"):
-                again = self._time(workload, name, patience)
-                times[name] = min(times[name], again, key=lambda timing: timing.seconds)
+            for name, again in self._in_turns(workload, (faster, "auto"), patience).items():
+                times[name] = min(times[name], again, key=_SECONDS)
         return times, faster
 
     def _rounding(self, job: Float32) -> tuple[int, int]:
