@@ -10,14 +10,14 @@ namespace vs {
 namespace {
 
 constexpr Seconds kRoundTrips{400e-6};
-constexpr uint64_t kShortCurve = 512;  // the kernels prune longer ones little or not at all
+constexpr Seconds kStartAndJoin{70e-6};  // of one thread
+constexpr uint64_t kShortCurve = 512;    // the kernels prune longer ones little or not at all
 
 Seconds times(uint64_t count, Seconds each) { return static_cast<double>(count) * each; }
 
 // Work that threads share evenly, unless it is over before parallel_for() brings them in.
 Seconds shared_time(Seconds work, int threads) {
   constexpr Seconds kDoneAlone{130e-6};
-  constexpr Seconds kStartAndJoin{70e-6};
   return work < kDoneAlone ? work : work / threads + (threads - 1) * kStartAndJoin;
 }
 
@@ -80,12 +80,19 @@ Seconds GpuEstimate::time_on(const Device& card, Seconds cpu_time, int threads) 
   return fixed + cpu_time * threads / (kLeastCores + card.binary64_rate / kRateOfACore);
 }
 
-// Pruning lets a long curve cost no more than one of a hundred samples or so.
+Seconds trial_time(int threads) {
+  constexpr Seconds kAlone{0.3e-3};
+  return kAlone + (threads - 1) * kStartAndJoin;
+}
+
+// Hausdorff's pruning lets a long curve cost no more than one of a hundred samples or so. A coupling has to
+// pass every sample.
 Seconds least_cpu_time(const CurveJob& job, uint64_t results, int threads) {
   constexpr Seconds kPair{20e-9};
   constexpr Seconds kSample{1.5e-9};
-  const auto samples = [](const Curves& side) {
-    return std::min<uint64_t>(side.total_samples() / std::max<uint64_t>(side.size(), 1), 128);
+  const auto samples = [&](const Curves& side) {
+    const uint64_t mean = side.total_samples() / std::max<uint64_t>(side.size(), 1);
+    return job.options.measure == Measure::kHausdorff ? std::min<uint64_t>(mean, 128) : mean;
   };
   const Seconds work = times(results, kPair + times(samples(job.a) + samples(job.b), kSample)) +
                        loose_parts_work(job.a, job.options) + loose_parts_work(job.b, job.options);

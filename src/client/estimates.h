@@ -21,6 +21,9 @@ struct GpuEstimate {
   [[nodiscard]] Seconds time_on(const Device& card, Seconds cpu_time, int threads) const;
 };
 
+// What is wasted when work that began on the CPU moves to the card.
+Seconds trial_time(int threads);
+
 // Opening the run and giving `results` of its results; for the CPU, if the work prunes as well as any does.
 Seconds least_cpu_time(const CurveJob& job, uint64_t results, int threads);
 Seconds least_cpu_time(const CountJob& job, uint64_t results, int threads);

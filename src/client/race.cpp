@@ -25,7 +25,7 @@ void Race::begin_lap(Rival rival, Seconds least_time, Seconds entry_cost) {
 
   if (phase_ != Phase::kOnTrial || least_time < kWorthALook) return;
   const std::optional<Device> card = gpu_.ready_device();
-  if (card && rival_time(least_time, *card) < least_time) phase_ = Phase::kLost;
+  if (card && rival_time(least_time, *card) < least_time + trial_time(call_.threads)) phase_ = Phase::kLost;
 }
 
 Seconds Race::rival_time(Seconds whole, const Device& card) {

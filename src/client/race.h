@@ -19,8 +19,8 @@ class Race final : private Watch {
   Race(ServiceEngine& gpu, const Call& call) : gpu_(gpu), call_(call) {}
 
   // Begins a stretch of work, which the shares that the watch hears are of. What the card would have saved on
-  // earlier laps counts towards `entry_cost`, on the assumption that as much again will follow. If the card
-  // beats even the CPU's `least_time`, the CPU is not tried.
+  // earlier laps counts towards `entry_cost`, on the assumption that as much again will follow. The CPU is
+  // not tried if, even at its `least_time`, it would gain less than a lost trial costs.
   void begin_lap(Rival rival, Seconds least_time, Seconds entry_cost = {});
 
   [[nodiscard]] int threads() const { return call_.threads; }
