@@ -9,20 +9,43 @@ import pytest
 from conftest import probed_connection
 from long_version import IS_LONG, long_only
 from probe import time_whole
-from psql import SqlError
+from psql import Connection, SqlError
 from sqlstates import DATA_CORRUPTED
 
+STEP = 1 / (99_999_999 if IS_LONG else 200_000)
+LINE, END = "'LINESTRING(0 0, 1 0)'::geometry", "'POINT(0 0)'::geometry"
+METRES_IN_A_DEGREE = 111_195.08
+ON_THE_MOST_SAMPLES = {
+    f"VS_HausdorffDistance({LINE}, {END}, {STEP})": 1,
+    f"VS_FrechetDistance({LINE}, {END}, {STEP})": 1,
+    f"VS_FrechetDistance({LINE}::geography, {END}::geography, {STEP}) / {METRES_IN_A_DEGREE}": 1,
+    f"ST_Length(VS_HausdorffLine({LINE}, {END}, {STEP}))": 1,
+    f"ST_Length(VS_FrechetLine({LINE}, {END}, {STEP}))": 1,
+    f"distance FROM VS_FrechetJoin(ARRAY[{END}], ARRAY[{LINE}], 9, densify => {STEP})": 1,
+    f"VS_FrechetDistance('POINT(0.5 0.1)', {LINE}, {STEP}, partial => 'any')": 0.1,
+    # Points that go backwards share the sample half-way between them.
+    f"VS_FrechetDistance('MULTIPOINT(0.9 0.3, 0.1 0.3)', {LINE}, {STEP}, partial => 'any')": 0.5,
+    # The line has to pass half-way between the first two.
+    f"VS_FrechetDistance('MULTIPOINT(0 0, 0.8 0, 0.2 0, 1 0)', {LINE}, {STEP})": 0.4,
+}
 
-@long_only
-def test_the_most_samples_can_be_cancelled_throughout(database: str) -> None:
+
+@pytest.mark.parametrize(("call", "distance"), ON_THE_MOST_SAMPLES.items())
+def test_the_most_samples_can_be_cancelled_throughout(database: str, call: str, distance: float) -> None:
     with probed_connection(database) as sql:
         sql.run("SET vibespatial.work_mem = '8GB'")
-        for measure in ("Hausdorff", "Frechet"):
-            call = f"SELECT VS_{measure}Distance('LINESTRING(0 0, 1 0)', ST_Point(0, 0), 1 / 99999999.0)"
-            timing = time_whole(sql, call)
-            print(f"\n{measure} on 100 million samples: {timing}", end=" ")
-            assert sql.output.splitlines()[0] == "1"
-            assert timing.cpu_gap < 200
+        timing = time_whole(sql, f"SELECT {call}")
+        print(f"\n{call}: {timing}", end=" ")
+        assert float(sql.output.splitlines()[0]) == pytest.approx(distance, abs=2 * STEP)
+        assert timing.cpu_gap < 200
+
+
+@pytest.mark.parametrize("vertex", [(1 << 16) - 1, 1 << 16, (1 << 16) + 1, 100_000])
+def test_an_antipodal_segment_is_found_anywhere_in_a_long_line(sql: Connection, vertex: int) -> None:
+    line = f"""SELECT ST_MakeLine(ST_Point(179.99999999 * (i >= {vertex})::int, 0) ORDER BY i)
+               FROM generate_series(0, 100000) i"""
+    with pytest.raises(SqlError, match="antipodal points"):
+        sql.run(f"SELECT VS_FrechetDistance(({line})::geography, 'POINT(0 0)'::geography)")
 
 
 def numbered(rows: int, columns: str) -> str:

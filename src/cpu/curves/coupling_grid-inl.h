@@ -46,7 +46,7 @@ class CouplingGrid {
       if (first_live_ > last_live_) return kInfinity<double>;
       while (row_[last_live_] >= limit) --last_live_;
     }
-    if (way_.free_end) return *std::min_element(row_ + first_live_, row_ + last_live_ + 1);
+    if (way_.free_end) return least_live_cell();
     return last_live_ == q_.count - 1 ? row_[last_live_] : kInfinity<double>;
   }
 
@@ -54,6 +54,15 @@ class CouplingGrid {
   // Each vector waits for its own last column, so it takes several to keep the processor busy.
   static constexpr int kVectors = std::min<int>(4, Curves::kPadding / kLanes);
   static constexpr int kStrip = kVectors * kLanes;
+
+  double least_live_cell() {
+    double least = kInfinity<double>;
+    for (int j = first_live_; j <= last_live_; ++j) {
+      least = lesser(least, row_[j]);
+      pulse_.spend(1);
+    }
+    return least;
+  }
 
   // Rows past the end repeat the last sample, which changes no distance.
   [[nodiscard]] Point<Vector, kAxes> load_rows(int top) const {

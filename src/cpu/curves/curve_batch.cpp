@@ -174,9 +174,10 @@ void CurveBatch::put_on_sphere(uint64_t first_part, Pulse& pulse) {
   }
   const Samples<double, kSphere> all{{x_.data(), y_.data(), z_.data()}};
   for (uint64_t part = first_part; part + 1 < part_starts_.size(); ++part) {
-    const auto count = static_cast<int>(part_starts_[part + 1] - part_starts_[part]);
-    pulse.spend(count);
-    if (has_antipodal_segment(all.slice(part_starts_[part], count))) {
+    for (uint64_t i = part_starts_[part]; i < part_starts_[part + 1]; i += kBetweenPolls) {
+      const auto count = static_cast<int>(std::min(part_starts_[part + 1] - i, kBetweenPolls + 1));
+      pulse.spend(count);
+      if (!has_antipodal_segment(all.slice(i, count))) continue;
       throw BadValue(Cause::kOutOfRange, "segment joins antipodal points",
                      "has a segment of 180 degrees, which could go any way around the globe.",
                      "Add a vertex between its ends.");

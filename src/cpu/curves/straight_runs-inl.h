@@ -24,13 +24,10 @@ struct FoundSample {
   int index;
 };
 
-// Among the samples from `one_end` to `other_end`, in either order and both included.
 template <Seek kSeek, int kAxes>
-FoundSample find_sample(Point<double, kAxes> to, const Samples<double, kAxes>& samples, int one_end,
-                        int other_end, Pulse& pulse) {
+FoundSample find_in_stretch(Point<double, kAxes> to, const Samples<double, kAxes>& samples, int first,
+                            int last, Pulse& pulse) {
   constexpr bool kIsNearest = kSeek == Seek::kNearest;
-  const int first = std::min(one_end, other_end);
-  const int last = std::max(one_end, other_end);
   pulse.spend(1 + last - first);
   const Point<Vector, kAxes> p = splat(to);
   const Vector worst = splat(kIsNearest ? kInfinity<double> : -1);
@@ -46,6 +43,25 @@ FoundSample find_sample(Point<double, kAxes> to, const Samples<double, kAxes>& s
   }
   const double distance = kIsNearest ? least_lane(best) : greatest_lane(best);
   return {distance, static_cast<int>(least_lane(choose(best == splat(distance), where, indexes)))};
+}
+
+// Among the samples from `one_end` to `other_end`, in either order and both included. Of equals, the first.
+template <Seek kSeek, int kAxes>
+FoundSample find_sample(Point<double, kAxes> to, const Samples<double, kAxes>& samples, int one_end,
+                        int other_end, Pulse& pulse) {
+  constexpr int kBetweenPolls = 1 << 16;
+  const int last = std::max(one_end, other_end);
+  const auto stretch_from = [&](int first) HWY_ATTR {
+    return find_in_stretch<kSeek>(to, samples, first, std::min(last, first + kBetweenPolls - 1), pulse);
+  };
+  int first = std::min(one_end, other_end);
+  FoundSample best = stretch_from(first);
+  for (first += kBetweenPolls; first <= last; first += kBetweenPolls) {
+    const FoundSample next = stretch_from(first);
+    const double gain = best.squared_distance - next.squared_distance;
+    if (kSeek == Seek::kNearest ? gain > 0 : gain < 0) best = next;
+  }
+  return best;
 }
 
 template <int kAxes>
