@@ -89,10 +89,10 @@ def engine(request: pytest.FixtureRequest, sql: Connection) -> Iterator[str]:
 
 
 @contextmanager
-def probed_connection(database: str, engine: str = "cpu") -> Iterator[Connection]:
+def probed_connection(database: str) -> Iterator[Connection]:
     """With the functions of probe.py, and with patience for large inputs."""
     with Connection(database, patience=1200) as sql:
-        sql.run(f"LOAD 'vibespatial'; SET vibespatial.engine = {engine}")
+        sql.run("LOAD 'vibespatial'; SET vibespatial.engine = cpu")
         install_probe(sql)
         yield sql
 

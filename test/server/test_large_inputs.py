@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from functools import partial
 
 import pytest
 
@@ -15,28 +16,29 @@ from sqlstates import DATA_CORRUPTED
 STEP = 1 / (99_999_999 if IS_LONG else 200_000)
 LINE, END = "'LINESTRING(0 0, 1 0)'::geometry", "'POINT(0 0)'::geometry"
 METRES_IN_A_DEGREE = 111_195.08
+near = partial(pytest.approx, abs=2 * STEP)
 ON_THE_MOST_SAMPLES = {
     f"VS_HausdorffDistance({LINE}, {END}, {STEP})": 1,
     f"VS_FrechetDistance({LINE}, {END}, {STEP})": 1,
-    f"VS_FrechetDistance({LINE}::geography, {END}::geography, {STEP}) / {METRES_IN_A_DEGREE}": 1,
+    f"VS_FrechetDistance({LINE}::geography, {END}::geography, {STEP}) / {METRES_IN_A_DEGREE}": near(1),
     f"ST_Length(VS_HausdorffLine({LINE}, {END}, {STEP}))": 1,
     f"ST_Length(VS_FrechetLine({LINE}, {END}, {STEP}))": 1,
     f"distance FROM VS_FrechetJoin(ARRAY[{END}], ARRAY[{LINE}], 9, densify => {STEP})": 1,
-    f"VS_FrechetDistance('POINT(0.5 0.1)', {LINE}, {STEP}, partial => 'any')": 0.1,
+    f"VS_FrechetDistance('POINT(0.5 0.1)', {LINE}, {STEP}, partial => 'any')": near(0.1),
     # Points that go backwards share the sample half-way between them.
-    f"VS_FrechetDistance('MULTIPOINT(0.9 0.3, 0.1 0.3)', {LINE}, {STEP}, partial => 'any')": 0.5,
+    f"VS_FrechetDistance('MULTIPOINT(0.9 0.3, 0.1 0.3)', {LINE}, {STEP}, partial => 'any')": near(0.5),
     # The line has to pass half-way between the first two.
-    f"VS_FrechetDistance('MULTIPOINT(0 0, 0.8 0, 0.2 0, 1 0)', {LINE}, {STEP})": 0.4,
+    f"VS_FrechetDistance('MULTIPOINT(0 0, 0.8 0, 0.2 0, 1 0)', {LINE}, {STEP})": near(0.4),
 }
 
 
 @pytest.mark.parametrize(("call", "distance"), ON_THE_MOST_SAMPLES.items())
-def test_the_most_samples_can_be_cancelled_throughout(database: str, call: str, distance: float) -> None:
+def test_the_most_samples_can_be_cancelled_throughout(database: str, call: str, distance: object) -> None:
     with probed_connection(database) as sql:
         sql.run("SET vibespatial.work_mem = '8GB'")
         timing = time_whole(sql, f"SELECT {call}")
         print(f"\n{call}: {timing}", end=" ")
-        assert float(sql.output.splitlines()[0]) == pytest.approx(distance, abs=2 * STEP)
+        assert float(sql.output.splitlines()[0]) == distance
         assert timing.cpu_gap < 200
 
 
