@@ -38,10 +38,9 @@ __global__ void tighten_limits(const Match* seeds, uint64_t count, ProbeRules ru
 
 }  // namespace
 
-FilterAndRefine::FilterAndRefine(const Stream& stream, const JoinJob& job)
-    : stream_(stream), rows_(stream, job.size()) {
+RowsByTieRank::RowsByTieRank(const JoinJob& job, const Stream& stream) : DeviceArray(stream, job.size()) {
   const DeviceArray<uint32_t> tie_ranks(stream, job.tie_ranks);
-  stream.launch(invert_tie_ranks, warps_for(job.size()), tie_ranks.data(), job.size(), rows_.data());
+  stream.launch(invert_tie_ranks, warps_for(job.size()), tie_ranks.data(), job.size(), data());
 }
 
 void FilterAndRefine::count(const Search& search, const ProbeRules& rules, uint64_t* counts) {

@@ -72,9 +72,13 @@ struct KeepSeeds {
 
 using CandidateVisitor = std::variant<CountCandidates, WriteCandidates, KeepSeeds>;
 
+struct RowsByTieRank : DeviceArray<uint32_t> {
+  RowsByTieRank(const JoinJob& job, const Stream& stream);
+};
+
 class FilterAndRefine : public Searcher {
  public:
-  FilterAndRefine(const Stream& stream, const JoinJob& job);
+  FilterAndRefine(const Stream& stream, const RowsByTieRank& rows) : stream_(stream), rows_(rows) {}
 
   void count(const Search& search, const ProbeRules& rules, uint64_t* counts) final;
   Order write(const ProbeRules& rules, const Slots& slots) final;
@@ -98,7 +102,7 @@ class FilterAndRefine : public Searcher {
 
   void limit_by_seeds(const ProbeRules& rules);
 
-  DeviceArray<uint32_t> rows_;
+  const RowsByTieRank& rows_;
   std::optional<DeviceArray<Match>> limits_;
 };
 

@@ -83,6 +83,10 @@ class CudaEngine final : public GpuEngine {
     return open_join_run(card_, job, call);
   }
 
+  std::unique_ptr<JoinIndex> build_index(const JoinJob& job, const Call& call) override {
+    return build_join_index(card_, job, call);
+  }
+
   void pin(std::span<std::byte> memory) noexcept override {
     cudaSetDevice(card_.index);
     cudaHostRegister(memory.data(), memory.size(), cudaHostRegisterDefault);

@@ -11,10 +11,21 @@
 
 namespace vs {
 
+// Side b of a join on a card. Threads may share it, each with runs of its own, which it must outlive.
+class JoinIndex {
+ public:
+  virtual ~JoinIndex() = default;
+
+  [[nodiscard]] virtual std::unique_ptr<JoinRun> open(const Call& call) const = 0;
+};
+
 // One card. Threads may share it, each with runs of its own. A run throws Cause::kOutOfMemory if the card's
 // budget has no room for it, and Cause::kGpuFailed for a CUDA error.
 class GpuEngine : public Engine {
  public:
+  // The job's arrays and the call's budget must outlive it.
+  virtual std::unique_ptr<JoinIndex> build_index(const JoinJob& job, const Call& call) = 0;
+
   // Copies from and to pinned host memory are several times faster. Pinning may fail, which costs only speed.
   virtual void pin(std::span<std::byte> memory) noexcept = 0;
   virtual void unpin(std::span<std::byte> memory) noexcept = 0;

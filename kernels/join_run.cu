@@ -36,11 +36,17 @@ __global__ void list_totals(const uint64_t* totals, uint64_t count, Match* match
   if (probe < count) matches[probe] = {probe, 0, __longlong_as_double(static_cast<long long>(totals[probe]))};
 }
 
+std::unique_ptr<DeviceIndex> index_of(const JoinJob& job, const Stream& stream) {
+  return std::visit([&](const auto& b) { return make_index(b, job, stream); }, job.b);
+}
+
 class GpuJoinRun final : public JoinRun {
  public:
-  GpuJoinRun(const Card& card, const JoinJob& job, const Call& call)
+  // Without an index it builds its own.
+  GpuJoinRun(const Card& card, const JoinJob& job, const DeviceIndex* index, const Call& call)
       : stream_(card, call),
-        searcher_(std::visit([&](const auto& b) { return make_searcher(b, job, stream_); }, job.b)),
+        own_index_(index == nullptr ? index_of(job, stream_) : nullptr),
+        searcher_((index != nullptr ? *index : *own_index_).make_searcher(stream_)),
         job_(job) {}
 
   void search(const Search& search) override {
@@ -127,6 +133,7 @@ class GpuJoinRun final : public JoinRun {
   }
 
   Stream stream_;
+  const std::unique_ptr<DeviceIndex> own_index_;
   const std::unique_ptr<Searcher> searcher_;
   const JoinJob job_;
   ProbeRules rules_{};
@@ -142,10 +149,32 @@ class GpuJoinRun final : public JoinRun {
   uint64_t fetched_ = 0;
 };
 
+// Its stream only builds and frees it. Other streams may read it once that has finished.
+class GpuJoinIndex final : public JoinIndex {
+ public:
+  GpuJoinIndex(const Card& card, const JoinJob& job, const Call& call)
+      : job_(job), stream_(card, call), index_(index_of(job_, stream_)) {
+    stream_.finish(0);
+  }
+
+  [[nodiscard]] std::unique_ptr<JoinRun> open(const Call& call) const override {
+    return std::make_unique<GpuJoinRun>(stream_.card(), job_, index_.get(), call);
+  }
+
+ private:
+  const JoinJob job_;
+  const Stream stream_;
+  const std::unique_ptr<DeviceIndex> index_;
+};
+
 }  // namespace
 
+std::unique_ptr<JoinIndex> build_join_index(const Card& card, const JoinJob& job, const Call& call) {
+  return std::make_unique<GpuJoinIndex>(card, job, call);
+}
+
 std::unique_ptr<JoinRun> open_join_run(const Card& card, const JoinJob& job, const Call& call) {
-  return std::make_unique<GpuJoinRun>(card, job, call);
+  return std::make_unique<GpuJoinRun>(card, job, nullptr, call);
 }
 
 }  // namespace vs::gpu

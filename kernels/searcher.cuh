@@ -63,11 +63,34 @@ class Searcher {
   virtual Order write(const ProbeRules& rules, const Slots& slots) = 0;
 };
 
+// Side b on the card. No search writes to it.
+class DeviceIndex {
+ public:
+  virtual ~DeviceIndex() = default;
+
+  [[nodiscard]] virtual std::unique_ptr<Searcher> make_searcher(const Stream& stream) const = 0;
+};
+
+// Holds the `Side` that a kind of searcher reads.
+template <class ItsSearcher>
+class IndexFor final : public DeviceIndex {
+ public:
+  IndexFor(const JoinJob& job, const Stream& stream) : side_(job, stream) {}
+
+  [[nodiscard]] std::unique_ptr<Searcher> make_searcher(const Stream& stream) const override {
+    return std::make_unique<ItsSearcher>(side_, stream);
+  }
+
+ private:
+  const typename ItsSearcher::Side side_;
+};
+
 // Each kind of values has one, beside its search.
-std::unique_ptr<Searcher> make_searcher(const Points& b, const JoinJob& job, const Stream& stream);
-std::unique_ptr<Searcher> make_searcher(const Geometries& b, const JoinJob& job, const Stream& stream);
-std::unique_ptr<Searcher> make_searcher(const Descriptors& b, const JoinJob& job, const Stream& stream);
+std::unique_ptr<DeviceIndex> make_index(const Points& b, const JoinJob& job, const Stream& stream);
+std::unique_ptr<DeviceIndex> make_index(const Geometries& b, const JoinJob& job, const Stream& stream);
+std::unique_ptr<DeviceIndex> make_index(const Descriptors& b, const JoinJob& job, const Stream& stream);
 
 std::unique_ptr<JoinRun> open_join_run(const Card& card, const JoinJob& job, const Call& call);
+std::unique_ptr<JoinIndex> build_join_index(const Card& card, const JoinJob& job, const Call& call);
 
 }  // namespace vs::gpu

@@ -31,16 +31,35 @@ __global__ void set_filters(CurveProbe<kSpace>* probes, uint64_t count, ProbeRul
 template <SpaceKind kSpace>
 class CurveSearcher final : public FilterAndRefine {
  public:
-  CurveSearcher(const JoinJob& job, const CurveTree<kSpace>& tree, const Stream& stream)
-      : FilterAndRefine(stream, job),
-        job_{{}, std::get<Geometries>(job.b), Pairing::kPairwise, tree.metric},
-        b_(stream, job_.b, job_.metric),
-        nodes_(stream, std::span(tree.nodes, size_t{2} << tree.depth)),
-        curves_(stream, std::span(tree.curves, tree.size)),
-        tree_(tree) {
-    tree_.nodes = nodes_.data();
-    tree_.curves = curves_.data();
-  }
+  struct Side {
+    Side(const JoinJob& job, const Stream& stream)
+        : Side(job, CurveTree<kSpace>::build(tree_rows<kSpace>(job, stream.call()), job, stream.call()),
+               stream) {}
+    Side(const JoinJob& job, const Index& on_host, const Stream& stream)
+        : rows(job, stream),
+          tree(read_tree(on_host, job)),
+          b(std::get<Geometries>(job.b)),
+          uploaded(stream, b, tree.metric),
+          copies(stream) {
+      tree.nodes = copies(std::span(tree.nodes, size_t{2} << tree.depth));
+      tree.curves = copies(std::span(tree.curves, tree.size));
+    }
+    static CurveTree<kSpace> read_tree(Index::Reader on_host, const JoinJob& job) {
+      return CurveTree<kSpace>::read(on_host, job);
+    }
+
+    RowsByTieRank rows;
+    CurveTree<kSpace> tree;
+    Geometries b;
+    UploadedCurves uploaded;
+    DeviceCopies copies;
+  };
+
+  CurveSearcher(const Side& side, const Stream& stream)
+      : FilterAndRefine(stream, side.rows),
+        job_{{}, side.b, Pairing::kPairwise, side.tree.metric},
+        b_(side.uploaded),
+        tree_(side.tree) {}
 
  private:
   void set_probes(const Geometries& a, const ProbeRules& rules) override {
@@ -86,24 +105,20 @@ class CurveSearcher final : public FilterAndRefine {
   uint64_t longest_a_ = 0;
   const uint64_t longest_b_ = job_.b.longest();
   std::optional<UploadedCurves> a_;
-  UploadedCurves b_;
-  DeviceArray<TreeNode<kSpace>> nodes_;
-  DeviceArray<TreeCurve<kSpace>> curves_;
-  CurveTree<kSpace> tree_;
+  const UploadedCurves& b_;
+  const CurveTree<kSpace>& tree_;
   std::optional<DeviceArray<CurveProbe<kSpace>>> probes_;
 };
 
 }  // namespace
 
-std::unique_ptr<Searcher> make_searcher(const Geometries& /*b*/, const JoinJob& job, const Stream& stream) {
-  if (std::get<Metric>(job.measure).is_between_nearest_points()) return make_shape_searcher(job, stream);
-  if (std::get<Metric>(job.measure).is_in_time()) return make_track_searcher(job, stream);
-  return with_space(std::get<Metric>(job.measure).space.kind(), [&](auto space) -> std::unique_ptr<Searcher> {
-    const Index index = CurveTree<space>::build(tree_rows<space>(job, stream.call()), job, stream.call());
-    Index::Reader reader(index);
-    const auto tree = CurveTree<space>::read(reader, job);
-    return std::make_unique<CurveSearcher<space>>(job, tree, stream);
-  });
+std::unique_ptr<DeviceIndex> make_index(const Geometries& /*b*/, const JoinJob& job, const Stream& stream) {
+  if (std::get<Metric>(job.measure).is_between_nearest_points()) return make_shape_index(job, stream);
+  if (std::get<Metric>(job.measure).is_in_time()) return make_track_index(job, stream);
+  return with_space(std::get<Metric>(job.measure).space.kind(),
+                    [&](auto space) -> std::unique_ptr<DeviceIndex> {
+                      return std::make_unique<IndexFor<CurveSearcher<space>>>(job, stream);
+                    });
 }
 
 }  // namespace vs::gpu

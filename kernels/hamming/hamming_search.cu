@@ -35,16 +35,15 @@ __global__ void write_best(const MatchCode* best, Slots slots) {
     slots.of(probe)[i] = match_of(probe, best[2 * size_t{probe} + i]);
 }
 
-class HammingSearcher final : public Searcher {
- public:
-  HammingSearcher(const Descriptors& b, const JoinJob& job, const Stream& stream)
-      : stream_(stream),
-        index_(DescriptorOrder::build(job, stream.call())),
-        rows_(stream, (b.size() + kStepRows) * b.words_each),
-        keys_(stream, b.size() + kStepRows) {
-    set_bytes(stream_, rows_.data() + b.words.size(), size_t{kStepRows} * b.words_each, 0);
-    set_bytes(stream_, keys_.data() + b.size(), kStepRows, 0);
-    stream.copy(keys_.data(), order_.keys.data(), order_.keys.size_bytes());
+struct DeviceDescriptors {
+  DeviceDescriptors(const JoinJob& job, const Stream& stream)
+      : on_host(DescriptorOrder::build(job, stream.call())),
+        rows(stream, (job.size() + kStepRows) * std::get<Descriptors>(job.b).words_each),
+        keys(stream, job.size() + kStepRows) {
+    const auto& b = std::get<Descriptors>(job.b);
+    set_bytes(stream, rows.data() + b.words.size(), size_t{kStepRows} * b.words_each, 0);
+    set_bytes(stream, keys.data() + b.size(), kStepRows, 0);
+    stream.copy(keys.data(), order.keys.data(), order.keys.size_bytes());
 
     constexpr size_t kMostBytes = size_t{64} << 20;
     const uint64_t at_once =
@@ -52,19 +51,32 @@ class HammingSearcher final : public Searcher {
     for (uint64_t first = 0; first < b.size(); first += at_once) {
       const uint64_t count = std::min(at_once, b.size() - first);
       const DeviceArray<uint64_t> words(stream, b.slice(first, count).words);
-      const DeviceArray<uint32_t> positions(stream, order_.positions.subspan(first, count));
+      const DeviceArray<uint32_t> positions(stream, order.positions.subspan(first, count));
       stream.launch(scatter_rows, warps_for(words.size()), words.data(), words.size(), b.words_each,
-                    positions.data(), rows_.data());
+                    positions.data(), rows.data());
       stream.finish(0);
     }
   }
+
+  Index on_host;
+  Index::Reader reader{on_host};
+  DescriptorOrder order = DescriptorOrder::read(reader);
+  DeviceArray<uint64_t> rows;
+  DeviceArray<RowKey> keys;
+};
+
+class HammingSearcher final : public Searcher {
+ public:
+  using Side = DeviceDescriptors;
+
+  HammingSearcher(const Side& b, const Stream& stream) : stream_(stream), b_(b) {}
 
   void count(const Search& search, const ProbeRules& rules, uint64_t* counts) override {
     const auto& a = std::get<Descriptors>(search.a);
     search_ = search;
     count_ = a.size();
-    work_ = {rows_.data(), keys_.data(), words_.emplace(stream_, a.words).data(), a.words_each, rules};
-    const HammingSweep sweep(stream_, order_, work_, search, {0, count_});
+    work_ = {b_.rows.data(), b_.keys.data(), words_.emplace(stream_, a.words).data(), a.words_each, rules};
+    const HammingSweep sweep(stream_, b_.order, work_, search, {0, count_});
     if (rules.k <= 2) {
       set_bytes(stream_, codes_.emplace(stream_, 2 * count_).data(), 2 * count_, 0xFF);
       sweep.run(KeepBestTwo{codes_->data()}, {}, 0, 1);
@@ -88,7 +100,7 @@ class HammingSearcher final : public Searcher {
     const auto share = [&](uint64_t probe) {
       return static_cast<double>(probe) / static_cast<double>(count_);
     };
-    HammingSweep(stream_, order_, work_, search_, range)
+    HammingSweep(stream_, b_.order, work_, search_, range)
         .run(KeepUpToBound{codes_->data(), written.data(), slots}, share(range.begin), share(range.end));
     return Order::kAny;
   }
@@ -118,11 +130,7 @@ class HammingSearcher final : public Searcher {
   }
 
   const Stream& stream_;
-  const Index index_;
-  Index::Reader reader_{index_};
-  const DescriptorOrder order_ = DescriptorOrder::read(reader_);
-  const DeviceArray<uint64_t> rows_;
-  const DeviceArray<RowKey> keys_;
+  const Side& b_;
   Search search_;
   uint64_t count_ = 0;
   HammingWork work_{};
@@ -132,8 +140,8 @@ class HammingSearcher final : public Searcher {
 
 }  // namespace
 
-std::unique_ptr<Searcher> make_searcher(const Descriptors& b, const JoinJob& job, const Stream& stream) {
-  return std::make_unique<HammingSearcher>(b, job, stream);
+std::unique_ptr<DeviceIndex> make_index(const Descriptors& /*b*/, const JoinJob& job, const Stream& stream) {
+  return std::make_unique<IndexFor<HammingSearcher>>(job, stream);
 }
 
 }  // namespace vs::gpu

@@ -46,8 +46,13 @@ __global__ void bisect(Bisection all) {
 
 class PointSearcher final : public Searcher {
  public:
-  PointSearcher(const Points& b, const JoinJob& job, const Stream& stream)
-      : stream_(stream), index_(stream, {std::get<Metric>(job.measure), b, stream.call()}, rows_of(job)) {}
+  struct Side : DevicePointIndex {
+    Side(const JoinJob& job, const Stream& stream)
+        : DevicePointIndex(stream, {std::get<Metric>(job.measure), std::get<Points>(job.b), stream.call()},
+                           rows_of(job)) {}
+  };
+
+  PointSearcher(const Side& index, const Stream& stream) : stream_(stream), index_(index) {}
 
   void count(const Search& search, const ProbeRules& rules, uint64_t* counts) override {
     const auto& a = std::get<Points>(search.a);
@@ -149,15 +154,15 @@ class PointSearcher final : public Searcher {
   }
 
   const Stream& stream_;
-  DevicePointIndex index_;
+  const Side& index_;
   std::optional<DeviceArray<double>> coordinates_;  // of the batch
   std::optional<DeviceArray<double>> reaches_;
 };
 
 }  // namespace
 
-std::unique_ptr<Searcher> make_searcher(const Points& b, const JoinJob& job, const Stream& stream) {
-  return std::make_unique<PointSearcher>(b, job, stream);
+std::unique_ptr<DeviceIndex> make_index(const Points& /*b*/, const JoinJob& job, const Stream& stream) {
+  return std::make_unique<IndexFor<PointSearcher>>(job, stream);
 }
 
 }  // namespace vs::gpu

@@ -86,13 +86,26 @@ __global__ void pairs_to_matches(Match* pairs, uint64_t count, const uint32_t* t
 template <SpaceKind kSpace>
 class ShapeSearcher final : public FilterAndRefine {
  public:
-  ShapeSearcher(const JoinJob& job, const Stream& stream)
-      : FilterAndRefine(stream, job),
-        measure_(std::get<Metric>(job.measure).space),
-        on_host_(build_shape_index(job, stream.call())),
-        index_(ShapeIndex<kSpace>::read(on_host_, job, measure_.scale<kSpace>(), copies_)),
-        b_{{std::get<Geometries>(job.b), ShapeIndex<kSpace>::read(on_host_, job, {}, kInPlace).shapes},
-           index_.shapes} {}
+  struct Side {
+    Side(const JoinJob& job, const Stream& stream)
+        : rows(job, stream),
+          measure(std::get<Metric>(job.measure).space),
+          on_host(build_shape_index(job, stream.call())),
+          copies(stream),
+          index(ShapeIndex<kSpace>::read(on_host, job, measure.scale<kSpace>(), copies)),
+          b{{std::get<Geometries>(job.b), ShapeIndex<kSpace>::read(on_host, job, {}, kInPlace).shapes},
+            index.shapes} {}
+
+    RowsByTieRank rows;
+    ShapeDistance measure;
+    Index on_host;
+    DeviceCopies copies;
+    ShapeIndex<kSpace> index;
+    MirroredShapes<kSpace> b;
+  };
+
+  ShapeSearcher(const Side& side, const Stream& stream)
+      : FilterAndRefine(stream, side.rows), measure_(side.measure), index_(side.index), b_(side.b) {}
 
  private:
   [[nodiscard]] bool has_pieces() const { return index_.tree.leaves > b_.on_host.geometries.size(); }
@@ -163,11 +176,9 @@ class ShapeSearcher final : public FilterAndRefine {
     if (index_.tie_ranks != nullptr) launch(pairs_to_matches, index_.tie_ranks);
   }
 
-  const ShapeDistance measure_;
-  const Index on_host_;
-  DeviceCopies copies_{stream_};
-  const ShapeIndex<kSpace> index_;
-  const MirroredShapes<kSpace> b_;
+  const ShapeDistance& measure_;
+  const ShapeIndex<kSpace>& index_;
+  const MirroredShapes<kSpace>& b_;
   ProbeRules rules_{};
   std::optional<DeviceShapes<kSpace>> a_;
   std::optional<DeviceArray<Box<double, kSpace>>> boxes_;
@@ -175,9 +186,9 @@ class ShapeSearcher final : public FilterAndRefine {
 
 }  // namespace
 
-std::unique_ptr<Searcher> make_shape_searcher(const JoinJob& job, const Stream& stream) {
-  return with_surface(std::get<Metric>(job.measure).space, [&](auto space) -> std::unique_ptr<Searcher> {
-    return std::make_unique<ShapeSearcher<space>>(job, stream);
+std::unique_ptr<DeviceIndex> make_shape_index(const JoinJob& job, const Stream& stream) {
+  return with_surface(std::get<Metric>(job.measure).space, [&](auto space) -> std::unique_ptr<DeviceIndex> {
+    return std::make_unique<IndexFor<ShapeSearcher<space>>>(job, stream);
   });
 }
 

@@ -7,6 +7,6 @@
 namespace vs::gpu {
 
 // For `l2` among geometries.
-std::unique_ptr<Searcher> make_shape_searcher(const JoinJob& job, const Stream& stream);
+std::unique_ptr<DeviceIndex> make_shape_index(const JoinJob& job, const Stream& stream);
 
 }  // namespace vs::gpu

@@ -74,10 +74,19 @@ __global__ void find_seeds(const __grid_constant__ Probes probes, Range range, i
 
 class TrackSearcher final : public FilterAndRefine {
  public:
-  TrackSearcher(const JoinJob& job, const Stream& stream)
-      : FilterAndRefine(stream, job),
-        rows_(job.size()),
-        index_(TrackIndex::read(build_track_index(job, stream.call()), job, copies_)) {}
+  struct Side {
+    Side(const JoinJob& job, const Stream& stream)
+        : rows(job, stream),
+          copies(stream),
+          index(TrackIndex::read(build_track_index(job, stream.call()), job, copies)) {}
+
+    RowsByTieRank rows;
+    DeviceCopies copies;
+    TrackIndex index;
+  };
+
+  TrackSearcher(const Side& side, const Stream& stream)
+      : FilterAndRefine(stream, side.rows), rows_(side.rows.size()), index_(side.index) {}
 
  private:
   void set_probes(const Geometries& a, const ProbeRules& rules) override {
@@ -136,16 +145,15 @@ class TrackSearcher final : public FilterAndRefine {
   }
 
   const uint64_t rows_;
-  DeviceCopies copies_{stream_};
-  const TrackIndex index_;
+  const TrackIndex& index_;
   Probes probes_{};
   std::optional<DeviceTracks> a_;
 };
 
 }  // namespace
 
-std::unique_ptr<Searcher> make_track_searcher(const JoinJob& job, const Stream& stream) {
-  return std::make_unique<TrackSearcher>(job, stream);
+std::unique_ptr<DeviceIndex> make_track_index(const JoinJob& job, const Stream& stream) {
+  return std::make_unique<IndexFor<TrackSearcher>>(job, stream);
 }
 
 }  // namespace vs::gpu

@@ -7,6 +7,6 @@
 namespace vs::gpu {
 
 // For `approach`.
-std::unique_ptr<Searcher> make_track_searcher(const JoinJob& job, const Stream& stream);
+std::unique_ptr<DeviceIndex> make_track_index(const JoinJob& job, const Stream& stream);
 
 }  // namespace vs::gpu

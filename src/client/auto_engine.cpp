@@ -1,6 +1,7 @@
 #include "client/auto_engine.h"
 
 #include "core/resumable_batch.h"
+#include "core/shared_side.h"
 
 namespace vs {
 namespace {
@@ -13,7 +14,8 @@ class AutoJoinRun final : public JoinRun {
   void search(const Search& search) override {
     batch_ = ResumableBatch(search);
     const auto estimator = [this, search] { return gpu_estimate(job_, search); };
-    const Seconds opening = run_ ? Seconds{} : cpu_opening_time(job_, selector_.threads());
+    if (job_.shared != nullptr) selector_.share_card_among(job_.shared->processes());
+    const Seconds opening = run_ ? Seconds{} : cpu_opening_time(job_, selector_.cores());
     selector_.begin_batch(estimator, opening + least_cpu_time(job_, search, selector_.threads()),
                           opening_time_);
   }

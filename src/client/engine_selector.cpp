@@ -31,7 +31,7 @@ void EngineSelector::begin_batch(Estimator estimator, Seconds least_time, Second
 
 Seconds EngineSelector::time_on(const Device& card, Seconds cpu_time) {
   if (!estimate_) estimate_ = estimator_();
-  gpu_batch_time_ = estimate_->time_on(card, cpu_time, call_.threads);
+  gpu_batch_time_ = estimate_->time_on(card, cpu_time, cores());
   return *gpu_batch_time_ + std::max(opening_time_ - missed_savings_, Seconds{});
 }
 

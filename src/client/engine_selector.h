@@ -25,6 +25,10 @@ class EngineSelector final : private ProgressMonitor {
 
   [[nodiscard]] int threads() const { return call_.threads; }
 
+  // So many processes have such a run, and would all move.
+  void share_card_among(int processes) { processes_ = processes; }
+  [[nodiscard]] int cores() const { return processes_ * call_.threads; }
+
   // Runs `step(engine, call)`. If the engine changes, it runs `close()` and then the step again.
   template <class Step, class Close>
   auto run(Engine& cpu, Step step, Close close) {
@@ -81,6 +85,7 @@ class EngineSelector final : private ProgressMonitor {
   const Call call_;
   const Call trial_call_{call_.memory, *this, call_.report, call_.threads};
   Phase phase_ = Phase::kCpuTrial;
+  int processes_ = 1;
   Estimator estimator_;
   std::optional<GpuEstimate> estimate_;
   Seconds opening_time_{};

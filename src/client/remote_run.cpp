@@ -15,23 +15,27 @@ size_t slot_budget(const Budget& memory, size_t taken) {
 }
 
 RemoteRun::RemoteRun(Connector& connector, const Encoded& opening, Fallback fallback, size_t scratch,
-                     const Call& call)
+                     const Call& call, uint64_t key)
     : connector_(connector),
       timeout_(fallback == Fallback::kCpu ? connector.timeouts().reply_with_fallback
                                           : connector.timeouts().reply),
-      job_memory_(call.memory, opening.arena_end),
-      scratch_memory_(std::in_place, call.memory, scratch),
-      scratch_begin_(opening.arena_end) {
+      job_memory_(call.memory, key == 0 ? opening.arena_end : 0),
+      scratch_memory_(std::in_place, call.memory, scratch) {
   // The service closes connections that have no run: when they are idle, on a reload, and by dying.
   constexpr int kAttempts = 3;
-  const size_t needed = opening.arena_end + scratch;
   for (int attempt = 1;; ++attempt) {
     try {
       connection_ =
           fallback == Fallback::kCpu ? connector.connect_if_ready() : connector.connect(call.monitor);
       const Device& card = connection_->greeting()->card;
       if (!card.problem.empty()) throw no_gpu(card.problem);
+      if (key != 0) connection_->send(encode<Request>(OpenShared{key, fallback}));
+      const bool is_open = key != 0 && await_reply(call) != 0;
+      scratch_begin_ = is_open ? 0 : opening.arena_end;
+      const size_t needed = scratch_begin_ + scratch;
       connection_->fit_arena(needed, needed + call.memory.available(), call.monitor);
+      if (is_open) return;
+      has_lent_arena_ = key != 0;
       connection_->send(opening, call);
       await_reply(call);
       return;
@@ -44,7 +48,7 @@ RemoteRun::RemoteRun(Connector& connector, const Encoded& opening, Fallback fall
 
 // The connection is kept for reuse. If a request is pending it is closed, which cancels the request.
 RemoteRun::~RemoteRun() {
-  if (pending_ > 0) return;
+  if (pending_ > 0 || has_lent_arena_) return;
   connection_->send(closing_);
   connector_.keep(std::move(connection_));
 }

@@ -18,8 +18,9 @@ size_t slot_budget(const Budget& memory, size_t taken);
 // A run that is open in the service, and its connection. The arena holds the job, and then scratch space.
 class RemoteRun {
  public:
-  RemoteRun(Connector& connector, const Encoded& opening, Fallback fallback, size_t scratch,
-            const Call& call);
+  // Of the clients that give the same key, other than 0, only one sends the job. Its copy is not counted.
+  RemoteRun(Connector& connector, const Encoded& opening, Fallback fallback, size_t scratch, const Call& call,
+            uint64_t key = 0);
   RemoteRun(const RemoteRun&) = delete;
   RemoteRun& operator=(const RemoteRun&) = delete;
   ~RemoteRun();
@@ -42,10 +43,11 @@ class RemoteRun {
   const Seconds timeout_;
   Reservation job_memory_;
   std::optional<Reservation> scratch_memory_;
-  uint64_t scratch_begin_;
+  uint64_t scratch_begin_ = 0;
   const Encoded closing_ = encode<Request>(CloseRun{});  // made ahead, since the destructor must not throw
   std::unique_ptr<Connection> connection_;
   int pending_ = 0;
+  bool has_lent_arena_ = false;  // to the runs of other clients
 };
 
 }  // namespace vs

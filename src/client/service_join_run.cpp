@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "client/service_engine.h"
+#include "core/shared_side.h"
 
 namespace vs {
 namespace {
@@ -9,17 +10,16 @@ namespace {
 // service fills the other.
 class ServiceJoinRun final : public JoinRun {
  public:
-  ServiceJoinRun(Connector& connector, const Encoded& opening, Fallback fallback, uint64_t b_rows,
+  ServiceJoinRun(Connector& connector, const JoinJob& job, const Encoded& opening, Fallback fallback,
                  const Call& call)
       : call_(call),
-        b_rows_(b_rows),
-        capacity_(std::min(slot_budget(call.memory, opening.arena_end), kLargestSlot) / kLine * kLine /
-                  sizeof(Match)),
+        b_rows_(job.size()),
+        room_(job.shared != nullptr ? slot_budget(call.memory, 0) / job.shared->processes()
+                                    : slot_budget(call.memory, opening.arena_end)),
+        capacity_(std::clamp(room_, kLine, kLargestSlot) / kLine * kLine / sizeof(Match)),
         // Side a is often about as large as side b, so this much space usually saves a second arena.
-        remote_(
-            connector, opening, fallback,
-            slots_bytes() + std::min<size_t>(opening.arena_end, slot_budget(call.memory, opening.arena_end)),
-            call) {}
+        remote_(connector, opening, fallback, slots_bytes() + std::min<size_t>(opening.arena_end, room_),
+                call, job.shared != nullptr ? job.shared->key() + index_product(job) : 0) {}
 
   void search(const Search& search) override {
     while (remote_.pending() > 0) remote_.await_done(call_);
@@ -61,6 +61,7 @@ class ServiceJoinRun final : public JoinRun {
 
   const Call call_;
   const uint64_t b_rows_;
+  const size_t room_;  // for a slot; pinning takes time, so those who share a job share this too
   const uint64_t capacity_;
   RemoteRun remote_;
   uint64_t a_rows_ = 0;
@@ -71,8 +72,8 @@ class ServiceJoinRun final : public JoinRun {
 }  // namespace
 
 std::unique_ptr<JoinRun> ServiceEngine::open_job(const JoinJob& job, const Call& call) {
-  return std::make_unique<ServiceJoinRun>(connector_, encode<Request>(Open{job, fallback_}), fallback_,
-                                          job.size(), call);
+  return std::make_unique<ServiceJoinRun>(connector_, job, encode<Request>(Open{job, fallback_}), fallback_,
+                                          call);
 }
 
 }  // namespace vs

@@ -15,6 +15,9 @@ class Budget {
   void take(size_t bytes);
   void give_back(size_t bytes) noexcept { used_ -= bytes; }
 
+  // Not while threads share it.
+  void extend(size_t bytes) { limit_ += bytes; }
+
   [[nodiscard]] size_t limit() const { return limit_; }
   [[nodiscard]] size_t available() const { return limit_ - used_; }
   [[nodiscard]] size_t peak() const { return peak_; }

@@ -18,15 +18,15 @@ void advise(void* block, size_t bytes, int advice) {
   madvise(static_cast<char*>(block) - into_page, bytes + into_page, advice);
 }
 
-// One call is cheaper than a fault for each page. Large blocks have huge pages, and threads to touch them.
+}  // namespace
+
+// Large blocks have huge pages, and threads to touch them.
 void map_at_once([[maybe_unused]] void* block, [[maybe_unused]] size_t bytes) {
 #ifdef MADV_POPULATE_WRITE
   constexpr size_t kWorthACall = size_t{64} << 10;
   if (bytes >= kWorthACall && bytes < 2 * kLarge) advise(block, bytes, MADV_POPULATE_WRITE);
 #endif
 }
-
-}  // namespace
 
 void prefer_huge_pages(void* block, size_t bytes) {
   if (bytes >= kLarge) advise(block, bytes, MADV_HUGEPAGE);

@@ -14,6 +14,9 @@ namespace vs {
 // Asks for huge pages under a large block: they make its first touch and its release several times cheaper.
 void prefer_huge_pages(void* block, size_t bytes);
 
+// Maps the fresh pages of a block in one call, which is cheaper than a fault for each.
+void map_at_once(void* block, size_t bytes);
+
 // realloc() that charges the change to a budget. A failure leaves the block and the budget as they were.
 void* resize_block(void* block, size_t old_bytes, size_t new_bytes, Budget& budget);
 

@@ -37,6 +37,8 @@ enum class Grouping : uint8_t { kNone, kWithin, kAcross };
 // As a limit's tie rank, it admits every match at the limit's distance.
 constexpr uint32_t kAnyTieRank = std::numeric_limits<uint32_t>::max();
 
+class SharedSide;
+
 // Side b: all that an index depends on.
 struct JoinJob {
   JoinMeasure measure;
@@ -48,6 +50,7 @@ struct JoinJob {
   std::span<const uint32_t> groups{};  // below the number of rows; none without a grouping
   // By tie rank, and only for a job that is searched for totals. They are not negative, and their sum fits.
   std::span<const int64_t> weights{};
+  SharedSide* shared = nullptr;  // if other processes have the same job
 
   [[nodiscard]] uint64_t size() const { return size_of(b); }
   [[nodiscard]] uint32_t tie_rank(uint64_t row) const { return tie_ranks.empty() ? row : tie_ranks[row]; }

@@ -5,6 +5,7 @@
 
 #include <hwy/targets.h>
 
+#include "core/shared_side.h"
 #include "cpu/searcher.h"
 
 namespace vs {
@@ -15,7 +16,9 @@ std::unique_ptr<JoinRun> CpuEngine::open(const JoinJob& job, const Call& call) {
 }
 
 Index build_index(const JoinJob& job, const Call& call) {
-  return std::visit([&](const auto& b) { return build_index(b, job, call); }, job.b);
+  return built_once(job.shared, index_product(job), call, [&](const Call& building) {
+    return std::visit([&](const auto& b) { return build_index(b, job, building); }, job.b);
+  });
 }
 
 std::unique_ptr<JoinRun> open_index(const JoinJob& job, Index index, const Call& call) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <numeric>
 
+#include "core/concatenate.h"
 #include "core/coordinate.h"
 #include "core/curves/arc.h"
 #include "core/curves/segment_steps.h"
@@ -275,6 +276,37 @@ void GeometryBatch::add_points(std::span<const double> coordinates, InterruptChe
     count_on(geometry_starts_, count - 1);
     finish_geometry(interrupts);
   }
+}
+
+void GeometryBatch::add_all(std::span<const Geometries> pieces, const Call& call) {
+  std::vector<uint64_t> samples_before{view().total_samples()};
+  std::vector<uint64_t> parts_before{geometry_starts_.back()};
+  for (const Geometries& piece : pieces) {
+    samples_before.push_back(samples_before.back() + piece.total_samples());
+    parts_before.push_back(parts_before.back() + piece.geometry_starts.back());
+  }
+  const auto add_axis = [&](Buffer<double>& axis, std::span<const double> Geometries::*stored) {
+    if (axis.empty()) return;
+    axis.resize(Geometries::kPadding + samples_before.front());
+    concatenate(axis, pieces.size(), call, [&](size_t i) {
+      return (pieces[i].*stored).subspan(Geometries::kPadding, pieces[i].total_samples());
+    });
+  };
+  resize_samples(Geometries::kPadding + samples_before.back());
+  add_axis(x_, &Geometries::x);
+  add_axis(y_, &Geometries::y);
+  add_axis(z_, &Geometries::z);
+  add_axis(m_, &Geometries::m);
+  concatenate(
+      part_starts_, pieces.size(), call, [&](size_t i) { return pieces[i].part_starts.subspan(1); },
+      [&](size_t i, uint64_t start) { return samples_before[i] + start; });
+  concatenate(
+      geometry_starts_, pieces.size(), call, [&](size_t i) { return pieces[i].geometry_starts.subspan(1); },
+      [&](size_t i, uint64_t start) { return parts_before[i] + start; });
+  concatenate(roles_, pieces.size(), call, [&](size_t i) { return pieces[i].roles; });
+  concatenate(degrees_, pieces.size(), call, [&](size_t i) { return pieces[i].degrees; });
+  resize_samples(part_starts_.back());
+  clear_padding(part_starts_.back());
 }
 
 void GeometryBatch::finish_geometry(InterruptCheck& interrupts) {

@@ -43,6 +43,8 @@ class GeometryBatch {
   void add_null();
   // Each has an X and a Y, which are checked already. The batch is for `l2`.
   void add_points(std::span<const double> coordinates, InterruptCheck& interrupts);
+  // Each piece was gathered as this batch is.
+  void add_all(std::span<const Geometries> pieces, const Call& call);
 
   // Good until the batch next changes.
   [[nodiscard]] Geometries view() const {

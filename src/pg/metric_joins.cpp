@@ -2,7 +2,12 @@
 // coordinates. `l2` takes both, and points have a smaller and faster index of their own. So its side is
 // gathered as points until another shape comes, and the join is one of points for as long as both sides are.
 // Two points have the same distance either way.
+#include <algorithm>
+#include <vector>
+
+#include "core/concatenate.h"
 #include "core/metrics/metric_options.h"
+#include "core/shared_side.h"
 #include "cpu/geometry_batch.h"
 #include "cpu/points/globe_join.h"
 #include "pg/detoasted.h"
@@ -12,6 +17,18 @@
 
 namespace vs::pg {
 namespace {
+
+// Points are copied into the room.
+Geometries as_shapes(const JoinValues& values, const Metric& of_shapes, std::optional<GeometryBatch>& room,
+                     const Call& call) {
+  if (const auto* const shapes = std::get_if<Geometries>(&values)) return *shapes;
+  if (!room) room.emplace(call.memory, 1, of_shapes);
+  room->reset(1);
+  SubMonitor aside(call, 0, 0);
+  InterruptCheck interrupts(aside);
+  room->add_points(std::get<Points>(values).coordinates, interrupts);
+  return room->view();
+}
 
 class MetricValues final : public ValueBatch {
  public:
@@ -39,6 +56,21 @@ class MetricValues final : public ValueBatch {
     }
     geometries_->add(geometry, interrupts);
     return true;
+  }
+
+  void add_all(std::span<const JoinValues> pieces, const Call& call) override {
+    if (std::ranges::all_of(pieces,
+                            [](const JoinValues& piece) { return std::holds_alternative<Points>(piece); })) {
+      return concatenate(coordinates_, pieces.size(), call,
+                         [&](size_t i) { return std::get<Points>(pieces[i]).coordinates; });
+    }
+    const Metric of_shapes = reader_.options().metric_of_geometries();
+    if (!geometries_) geometries_.emplace(budget_, 1, of_shapes);
+    std::vector<std::optional<GeometryBatch>> rooms(pieces.size());
+    std::vector<Geometries> shapes;
+    for (size_t i = 0; i < pieces.size(); ++i)
+      shapes.push_back(as_shapes(pieces[i], of_shapes, rooms[i], call));
+    geometries_->add_all(shapes, call);
   }
 
   void expect_growth(double factor) override {
@@ -70,7 +102,7 @@ class MetricValues final : public ValueBatch {
 class ChordRun final : public JoinRun {
  public:
   ChordRun(Engine& engine, const Globe& globe, JoinJob job, const Call& call)
-      : globe_(globe), aside_(call, 0, 0), b_(globe, std::get<Points>(job.b), aside_.call) {
+      : globe_(globe), aside_(call, 0, 0), b_(globe, std::get<Points>(job.b), aside_.call, job.shared) {
     job.b = b_.positions();
     run_ = engine.open(job, call);
   }
@@ -111,11 +143,11 @@ class PointsOrShapesRun final : public JoinRun {
     if (!run_ || std::holds_alternative<Points>(job_.b)) {
       run_.reset();
       job_.measure = of_shapes_;
-      job_.b = as_shapes(job_.b, b_);
+      if (std::holds_alternative<Points>(job_.b)) turn_b_into_shapes();
       run_ = open_shapes_ ? open_shapes_(job_, call_) : engine_.open(job_, call_);
     }
     Search of_shapes = search;
-    of_shapes.a = as_shapes(search.a, a_);
+    of_shapes.a = as_shapes(search.a, of_shapes_, a_, call_);
     run_->search(of_shapes);
   }
 
@@ -128,14 +160,15 @@ class PointsOrShapesRun final : public JoinRun {
     return open_on_globe(engine_, *globe_, job_, call_);
   }
 
-  Geometries as_shapes(const JoinValues& values, std::optional<GeometryBatch>& room) const {
-    if (const auto* const shapes = std::get_if<Geometries>(&values)) return *shapes;
-    if (!room) room.emplace(call_.memory, 1, of_shapes_);
-    room->reset(1);
-    SubMonitor aside(call_, 0, 0);
-    InterruptCheck interrupts(aside);
-    room->add_points(std::get<Points>(values).coordinates, interrupts);
-    return room->view();
+  void turn_b_into_shapes() {
+    b_ = built_once(job_.shared, SharedSide::kAsShapes, call_, [&](const Call& building) {
+      Index shapes;
+      add_values(shapes,
+                 as_shapes(job_.b, of_shapes_, shapes.keep(std::optional<GeometryBatch>()), building));
+      return shapes;
+    });
+    Index::Reader reader(b_);
+    job_.b = read_values(reader);
   }
 
   Engine& engine_;
@@ -145,7 +178,7 @@ class PointsOrShapesRun final : public JoinRun {
   const Globe* const globe_;
   const Call& call_;
   std::optional<GeometryBatch> a_;
-  std::optional<GeometryBatch> b_;
+  Index b_;
   std::unique_ptr<JoinRun> run_;
 };
 

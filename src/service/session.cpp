@@ -29,16 +29,6 @@ Error current_error() {
 
 }  // namespace
 
-Session::PinnedArena::PinnedArena(Descriptor file, GpuEngine& engine)
-    : arena_(std::move(file)), engine_(engine) {
-  engine_.pin(arena_.bytes());
-}
-
-Session::PinnedArena::~PinnedArena() {
-  engine_.unpin(arena_.bytes());
-  if (discarded_) arena_.discard_pages();
-}
-
 void Session::serve() noexcept {
   try {
     try {
@@ -88,13 +78,33 @@ void Session::handle(const UseArena& /*request*/, Payload& payload) {
 
 void Session::handle(const Open& request, Payload& payload) {
   if (run_) throw malformed_message("A run is still open.");
-  ProgressMonitor& monitor = *this;
-  run_.emplace(
-      OpenRun{pinned_, std::move(payload.arrays), request,
-              std::make_unique<MemoryQueue::Ticket>(service_.card_memory, encode<Request>(request).arena_end,
-                                                    request.fallback == Fallback::kNone, monitor)});
-  with_engine_run([](EngineRun& /*engine_run*/) {});
+  if (claim_ && !std::holds_alternative<JoinJob>(request.job))
+    throw malformed_message("Only a join can be shared.");
+  const auto job = std::make_shared<SentJob>(SentJob{pinned_, std::move(payload.arrays), request});
+  const std::shared_ptr<SharedJoin> shared = claim_ ? claim_->join : nullptr;
+  if (shared) shared->job = job;
+  claim_.reset();
+  begin_run(job, shared, request.fallback);
   reply_done();
+}
+
+void Session::handle(const OpenShared& request, Payload& /*payload*/) {
+  if (run_ || claim_) throw malformed_message("A run is still open.");
+  const std::shared_ptr<SharedJoin> shared = service_.shared_joins.find_or_add(request.key);
+  claim_.emplace(Claim{shared, shared->lock(*this)});
+  if (!shared->job) return reply_done(0);
+  claim_.reset();
+  begin_run(shared->job, shared, request.fallback);
+  reply_done(1);
+}
+
+void Session::begin_run(std::shared_ptr<const SentJob> job, std::shared_ptr<SharedJoin> shared,
+                        Fallback fallback) {
+  ProgressMonitor& monitor = *this;
+  auto ticket = std::make_unique<MemoryQueue::Ticket>(
+      service_.card_memory, encode<Request>(job->request).arena_end, fallback == Fallback::kNone, monitor);
+  run_.emplace(OpenRun{std::move(job), std::move(shared), std::move(ticket)});
+  with_engine_run([](EngineRun& /*engine_run*/) {});
 }
 
 // Runs the step. If the card is short of memory, closes the engine's run, waits, reopens it and repeats the
@@ -103,7 +113,8 @@ template <class Step>
 void Session::with_engine_run(Step step) {
   std::optional<EngineRun>& engine_run = run_->engine_run;
   const auto open_and_step = [&] {
-    if (!engine_run) engine_run = std::visit([&](const auto& job) { return open(job); }, run_->request.job);
+    if (!engine_run)
+      engine_run = std::visit([&](const auto& job) { return open(job); }, run_->job->request.job);
     if (run_->batch) run_->batch->matches.attach(*engine_run->join);
     step(*engine_run);
   };
@@ -122,7 +133,11 @@ Session::EngineRun Session::open(const Job& job) {
   }};
 }
 
-Session::EngineRun Session::open(const JoinJob& job) { return {.join = service_.engine->open(job, call_)}; }
+Session::EngineRun Session::open(const JoinJob& job) {
+  if (!run_->shared) return {.join = service_.engine->open(job, call_)};
+  const std::shared_ptr<JoinIndex> index = run_->shared->index(*service_.engine, call_);
+  return {.index = index, .join = index->open(call_)};
+}
 
 void Session::handle(const FetchResults& request, Payload& payload) {
   if (!run_ || run_->engine_run->join) throw no_such_results();
@@ -132,7 +147,7 @@ void Session::handle(const FetchResults& request, Payload& payload) {
 
 void Session::handle(const BeginSearch& request, Payload& payload) {
   if (!run_ || !run_->engine_run->join) throw no_such_results();
-  const auto& job = std::get<JoinJob>(run_->request.job);
+  const auto& job = std::get<JoinJob>(run_->job->request.job);
   Search search = request.search;
   if (search.is_self) search.a = job.b;
   validate(search, job);

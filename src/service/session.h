@@ -13,6 +13,7 @@
 #include "kernels/gpu_engine.h"
 #include "service/event.h"
 #include "service/memory_queue.h"
+#include "service/shared_joins.h"
 
 namespace vs {
 
@@ -24,6 +25,7 @@ struct Service {
   Budget memory;
   MemoryQueue card_memory;
   int threads;
+  SharedJoins shared_joins{};
   Event closing{};  // sessions end as soon as they have no run
   std::atomic<Clock::time_point> last_run{Clock::now()};
 };
@@ -37,24 +39,6 @@ class Session final : private ProgressMonitor {
   void serve() noexcept;
 
  private:
-  class PinnedArena {
-   public:
-    PinnedArena(Descriptor file, GpuEngine& engine);
-    PinnedArena(const PinnedArena&) = delete;
-    PinnedArena& operator=(const PinnedArena&) = delete;
-    ~PinnedArena();
-
-    [[nodiscard]] std::span<std::byte> bytes() const { return arena_.bytes(); }
-
-    // Has the destructor free the pages, which is possible only after it has unpinned them.
-    void discard() { discarded_ = true; }
-
-   private:
-    Arena arena_;
-    GpuEngine& engine_;
-    bool discarded_ = false;
-  };
-
   // A request's descriptor and arrays, for its handler to keep if it needs them.
   struct Payload {
     Descriptor attachment;
@@ -71,19 +55,26 @@ class Session final : private ProgressMonitor {
   // The part of a run that takes memory on the card. It is dropped while the run waits for memory.
   struct EngineRun {
     std::function<void(const FetchResults& request, std::span<std::byte> arena)> fetch_results{};
+    std::shared_ptr<JoinIndex> index{};  // of a shared join
     std::unique_ptr<JoinRun> join{};
   };
 
   // Each member may point into those before it.
   struct OpenRun {
-    std::shared_ptr<PinnedArena> arena;
-    ArrayStore arrays;
-    Open request;
+    std::shared_ptr<const SentJob> job;
+    std::shared_ptr<SharedJoin> shared;  // may be null
     std::unique_ptr<MemoryQueue::Ticket> ticket;
     std::unique_ptr<Batch> batch{};
     std::optional<EngineRun> engine_run{};
   };
 
+  // A shared join whose job this client is to send.
+  struct Claim {
+    std::shared_ptr<SharedJoin> join;
+    std::unique_lock<std::mutex> lock;
+  };
+
+  void begin_run(std::shared_ptr<const SentJob> job, std::shared_ptr<SharedJoin> shared, Fallback fallback);
   template <class Step>
   void with_engine_run(Step step);
   template <class Job>
@@ -93,6 +84,7 @@ class Session final : private ProgressMonitor {
   std::optional<Packet> next_packet();
   void handle(const UseArena& request, Payload& payload);
   void handle(const Open& request, Payload& payload);
+  void handle(const OpenShared& request, Payload& payload);
   void handle(const FetchResults& request, Payload& payload);
   void handle(const BeginSearch& request, Payload& payload);
   void handle(const FetchMatches& request, Payload& payload);
@@ -109,6 +101,7 @@ class Session final : private ProgressMonitor {
   Clock::time_point last_poll_;
   Clock::time_point last_progress_;
   std::shared_ptr<PinnedArena> pinned_;
+  std::optional<Claim> claim_;
   std::optional<OpenRun> run_;
 };
 

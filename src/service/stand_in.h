@@ -45,6 +45,25 @@ class StandInJoinRun final : public StandInRun<JoinRun> {
   std::span<const Match> next() override { return run().next(); }
 };
 
+class StandInIndex final : public JoinIndex {
+ public:
+  StandInIndex(Budget& memory, const JoinJob& job, const Call& call)
+      : memory_(memory),
+        copy_(memory, encode<Request>(Open{job}).arena_end),
+        job_(job),
+        index_(build_index(job, {memory, call.monitor, call.report, call.threads})) {}
+
+  [[nodiscard]] std::unique_ptr<JoinRun> open(const Call& call) const override {
+    return open_index(job_, index_, {memory_, call.monitor, call.report, call.threads});
+  }
+
+ private:
+  Budget& memory_;
+  Reservation copy_;
+  const JoinJob job_;
+  const Index index_;
+};
+
 // The CPU engine in the place of a card, so that a machine without one can run the service's whole path. As
 // on a card, a run's input and its working memory count against vibespatial.gpu_memory.
 class StandIn : public EngineFor<StandIn, GpuEngine> {
@@ -60,6 +79,9 @@ class StandIn : public EngineFor<StandIn, GpuEngine> {
   }
   std::unique_ptr<JoinRun> open_job(const JoinJob& job, const Call& call) {
     return std::make_unique<StandInJoinRun>(cpu_, memory_, job, call);
+  }
+  std::unique_ptr<JoinIndex> build_index(const JoinJob& job, const Call& call) override {
+    return std::make_unique<StandInIndex>(memory_, job, call);
   }
   void pin(std::span<std::byte> /*memory*/) noexcept override {}
   void unpin(std::span<std::byte> /*memory*/) noexcept override {}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from node_checks import switch
+from node_checks import PARALLEL, switch
 from probe import install_probe
 from psql import Connection
 from service_state import server_setting, start_service
@@ -162,3 +162,15 @@ def join_tables(join_schema: str, sql: Connection) -> None:
 @pytest.fixture
 def nearest_tables(nearest_schema: str, sql: Connection) -> None:
     force_nodes_in(sql, nearest_schema)
+
+
+@pytest.fixture(scope="module")
+def parallel_schema(database: str) -> Iterator[str]:
+    yield from schema_from(database, "parallel_data.sql", "team")
+
+
+@pytest.fixture
+def parallel_tables(parallel_schema: str, sql: Connection) -> None:
+    force_nodes_in(sql, parallel_schema)
+    # If gathering rows cost nothing, the planner would gather each side and join them in the leader.
+    sql.run(f"{PARALLEL}; SET max_parallel_workers_per_gather = 3; SET parallel_tuple_cost = 0.1")

@@ -53,3 +53,11 @@ def same_rows(sql: Connection, query: str) -> list[str]:
         switch(sql, turn)
         assert sorted(sql.run(query).splitlines()) == rows, (turn, query)
     return rows
+
+
+def shared_node(sql: Connection, query: str) -> dict:
+    """Runs the query, whose one node must have read the inner side for all its processes."""
+    [node] = nodes(sql, query, "ANALYZE, VERBOSE")
+    assert node["Parallel Aware"]
+    assert node["Shared Memory"] + node["Shared Files"] > 0
+    return node

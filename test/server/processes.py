@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import subprocess
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -97,3 +99,10 @@ def server_identity() -> dict[str, Any]:
     """What makes a subprocess run as the server's user."""
     owner = Path(os.environ["PGDATA"]).stat()
     return {"user": owner.st_uid, "group": owner.st_gid} if os.geteuid() == 0 else {}
+
+
+def limit_address_space(pid: int, size: int) -> None:
+    """As the server's user, since root in a container may lack the right. The process may die of it."""
+    script = f"""import contextlib, resource
+with contextlib.suppress(ProcessLookupError): resource.prlimit({pid}, resource.RLIMIT_AS, ({size}, -1))"""
+    subprocess.run([sys.executable, "-c", script], check=True, cwd="/", **server_identity())

@@ -8,8 +8,6 @@ from __future__ import annotations
 import os
 import random
 import signal
-import subprocess
-import sys
 import threading
 import time
 from collections import Counter
@@ -20,7 +18,15 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from long_version import IS_LONG
-from processes import children, descriptors, memory_bytes, parent, server_identity, thread_count, worker_pids
+from processes import (
+    children,
+    descriptors,
+    limit_address_space,
+    memory_bytes,
+    parent,
+    thread_count,
+    worker_pids,
+)
 from psql import Connection, SqlError, wait_for
 from service_state import (
     arenas,
@@ -213,13 +219,6 @@ class Faults:
     def _note_open_jobs(self, fate: str) -> None:
         for _ in self._crowd.pids("auto") & waiting_for_service(self._admin):
             self._crowd.note(f"auto: in the service when it was {fate}")
-
-
-def limit_address_space(pid: int, size: int) -> None:
-    """As the server's user, since root in a container may lack the right. The process may die of it."""
-    script = f"""import contextlib, resource
-with contextlib.suppress(ProcessLookupError): resource.prlimit({pid}, resource.RLIMIT_AS, ({size}, -1))"""
-    subprocess.run([sys.executable, "-c", script], check=True, cwd="/", **server_identity())
 
 
 def sockets_and_arenas(pid: int) -> int:

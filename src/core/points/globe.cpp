@@ -208,18 +208,31 @@ bool Globe::has_thick_shell(double distance) const {
   return inner > 1 && outer_chord(distance) > inner * (1 + kThick);
 }
 
-Sites::Sites(const Globe& globe, const Points& degrees, const Call& call)
-    : degrees_(degrees.coordinates), positions_(call.memory, 3 * degrees.size()) {
+namespace {
+
+Index positions_of(const Globe& globe, std::span<const double> degrees, const Call& call) {
+  Index arrays;
+  Buffer<double>& positions = arrays.keep(Buffer<double>(call.memory, degrees.size() / 2 * 3));
+  arrays.add(positions);
   constexpr uint64_t kGrain = 1024;
   constexpr uint64_t kCostOfPosition = 100;
-  parallel_for(call, size(), kGrain, [&](Range range, int /*worker*/, InterruptCheck& interrupts) {
-    interrupts.spend(kCostOfPosition * range.size());
-    for (uint64_t i = range.begin; i < range.end; ++i) {
-      const Geocentric position = globe.position_of(degrees_[2 * i], degrees_[2 * i + 1]);
-      std::copy(position.begin(), position.end(), &positions_[3 * i]);
-    }
-  });
+  parallel_for(call, degrees.size() / 2, kGrain,
+               [&](Range range, int /*worker*/, InterruptCheck& interrupts) {
+                 interrupts.spend(kCostOfPosition * range.size());
+                 for (uint64_t i = range.begin; i < range.end; ++i) {
+                   const Geocentric position = globe.position_of(degrees[2 * i], degrees[2 * i + 1]);
+                   std::copy(position.begin(), position.end(), &positions[3 * i]);
+                 }
+               });
+  return arrays;
 }
+
+}  // namespace
+
+Sites::Sites(const Globe& globe, const Points& degrees, const Call& call, SharedSide* shared)
+    : degrees_(degrees.coordinates),
+      arrays_(built_once(shared, SharedSide::kPositions, call,
+                         [&](const Call& building) { return positions_of(globe, degrees_, building); })) {}
 
 GeocentricBox Sites::box(InterruptCheck& interrupts) const {
   GeocentricBox box{(*this)[0].position, (*this)[0].position};

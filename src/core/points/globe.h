@@ -11,6 +11,7 @@
 #include "core/call.h"
 #include "core/ellipsoid.h"
 #include "core/points/points.h"
+#include "core/shared_side.h"
 
 namespace vs {
 
@@ -113,7 +114,7 @@ class Globe {
 class Sites {
  public:
   // The points must outlive this.
-  Sites(const Globe& globe, const Points& degrees, const Call& call);
+  Sites(const Globe& globe, const Points& degrees, const Call& call, SharedSide* shared = nullptr);
 
   [[nodiscard]] uint64_t size() const { return degrees_.size() / 2; }
   [[nodiscard]] Points positions() const { return {positions_, 3}; }
@@ -126,7 +127,8 @@ class Sites {
 
  private:
   std::span<const double> degrees_;
-  Buffer<double> positions_;
+  Index arrays_;
+  std::span<const double> positions_ = Index::Reader(arrays_).next<double>();
 };
 
 }  // namespace vs

@@ -17,7 +17,7 @@
 namespace vs {
 
 // Goes up with every change to this file or to core/protocol/wire.h.
-constexpr int kProtocol = 7;
+constexpr int kProtocol = 8;
 
 // ---- Requests. Those that say nothing of a reply get one only if they fail.
 
@@ -61,7 +61,15 @@ struct FetchMatches {
 
 struct CloseRun {};
 
-using Request = std::variant<UseArena, Open, FetchResults, BeginSearch, FetchMatches, CloseRun>;
+// Opens a run of the join that another client has sent under this key, if there is one. The reply is Done,
+// with a count of 1. With 0 this client is to send it, in its next Open, and others of that key wait until
+// then. The service may read that job for as long as any of them has a run, so its arena must serve no other.
+struct OpenShared {
+  uint64_t key = 0;
+  Fallback fallback = Fallback::kNone;
+};
+
+using Request = std::variant<UseArena, Open, FetchResults, BeginSearch, FetchMatches, CloseRun, OpenShared>;
 
 // ---- Replies, in the order of the requests.
 
@@ -137,6 +145,7 @@ inline auto fields(Search& m) {
                   m.is_self, m.own_limits, m.any_will_do);
 }
 inline auto fields(Open& m) { return std::tie(m.job, m.fallback); }
+inline auto fields(OpenShared& m) { return std::tie(m.key, m.fallback); }
 inline auto fields(FetchResults& m) { return std::tie(m.first, m.count, m.offset); }
 inline auto fields(BeginSearch& m) { return std::tie(m.search); }
 inline auto fields(FetchMatches& m) { return std::tie(m.capacity, m.offset); }

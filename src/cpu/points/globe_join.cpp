@@ -27,7 +27,7 @@ class GlobeJoinRun final : public JoinRun {
       : globe_(globe),
         job_(job),
         call_(call),
-        b_(globe, std::get<Points>(job.b), aside_.call),
+        b_(globe, std::get<Points>(job.b), aside_.call, job.shared),
         row_at_(scatter_buffer<uint32_t>(call, job.tie_ranks.size())) {
     parallel_each(aside_.call, row_at_.size(), 4, [&](uint32_t row) { row_at_[job.tie_ranks[row]] = row; });
     job_.b = b_.positions();

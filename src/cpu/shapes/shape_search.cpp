@@ -4,8 +4,9 @@
 #include <limits>
 #include <utility>
 
-#include "core/shapes/shape_index_build.h"
+#include "core/shapes/shape_index.h"
 #include "core/shapes/shape_trees.h"
+#include "cpu/cpu_engine.h"
 #include "cpu/shapes/relation_loops.h"
 
 namespace vs {
@@ -170,7 +171,7 @@ std::unique_ptr<Searcher> make_shape_searcher(const JoinJob& job, Index::Reader 
 }
 
 std::unique_ptr<JoinRun> open_relation_run(const JoinJob& job, const RelationTest& test, const Call& call) {
-  Index index = build_shape_index(job, call);
+  Index index = build_index(job, call);
   std::unique_ptr<Searcher> searcher = searcher_in_space(job, index, &test, call);
   return open_join_run(std::move(searcher), std::move(index), call);
 }

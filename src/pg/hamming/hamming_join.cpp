@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/buffer.h"
+#include "core/concatenate.h"
 #include "core/error.h"
 #include "core/hamming/ratio_test.h"
 #include "pg/hamming/descriptor_reader.h"
@@ -39,6 +40,11 @@ class DescriptorBatch final : public ValueBatch {
     std::memcpy(&words_[first], descriptor.bytes().data(), descriptor.bytes().size());
     interrupts.spend(format_.words_each());
     return true;
+  }
+
+  void add_all(std::span<const JoinValues> pieces, const Call& call) override {
+    concatenate(words_, pieces.size(), call,
+                [&](size_t i) { return std::get<Descriptors>(pieces[i]).words; });
   }
 
   void truncate(uint64_t count) override { words_.resize(count * format_.words_each()); }

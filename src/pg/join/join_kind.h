@@ -32,6 +32,9 @@ class ValueBatch {
   // False, with nothing added, for a value that is EMPTY. Throws BadValue.
   virtual bool add(Datum value, InterruptCheck& interrupts) = 0;
 
+  // Fills a new batch with those that other processes have gathered for the same join. None is empty.
+  virtual void add_all(std::span<const JoinValues> pieces, const Call& call) = 0;
+
   // A hint that the batch will grow to so many times its size.
   virtual void expect_growth(double /*factor*/) {}
 

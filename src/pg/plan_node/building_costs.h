@@ -7,6 +7,7 @@ namespace vs::pg {
 
 // First guesses, measured on points. Building stops early where they turn out too low.
 constexpr Seconds kSetUp{100e-6};
+constexpr Seconds kSharing{1e-3};      // for processes to meet
 constexpr Seconds kEngineRow{0.3e-6};  // to hold a row of either side, and to index it or search with it
 constexpr Seconds kUnitOfCost{3e-6};   // of the planner's, in a scan
 

@@ -6,11 +6,11 @@
 // to be slower, it stops between two outer rows. A nested loop then simply goes on. A hash or merge join
 // cannot, so a loop over the held rows of equal hash stands in for it. All three give the same rows for an
 // outer row, and each row goes to one.
-#include <new>
 #include <utility>
 
 #include "pg/guard.h"
 #include "pg/lists.h"
+#include "pg/parallel/shared_node.h"
 #include "pg/plan_node/custom_state.h"
 #include "pg/plan_node/node_demand.h"
 #include "pg/plan_node/node_jit.h"
@@ -18,7 +18,6 @@
 #include "pg/settings.h"
 
 extern "C" {
-#include <access/parallel.h>
 #include <optimizer/optimizer.h>
 
 #include <optimizer/clauses.h>
@@ -51,6 +50,10 @@ void begin(CustomScanState* scan, EState* query, int flags) {
   } else if (IsA(node.inner.plan, HashState)) {
     node.inner.plan = outerPlanState(node.inner.plan);
   }
+  if (node.fact(kHasInnerShare) != 0) {
+    node.inner_share.plan = begin_uncompiled(static_cast<Plan*>(llast(children)), *query, flags);
+    scan->custom_ps = lappend(scan->custom_ps, node.inner_share.plan);
+  }
 
   node.inner.first_column = node.outer.column_count;
   node.inner.column_count = list_length(node.inner.plan->plan->targetlist);
@@ -64,6 +67,7 @@ void begin(CustomScanState* scan, EState* query, int flags) {
   node.index_parameters = bms_join(bms_union(node.argument_parameters, node.inner.plan->plan->allParam),
                                    parameters_of(kInnerHashes));
   node.output = JoinOutput::of(static_cast<JoinType>(node.fact(kJoinType))).value_or(JoinOutput{});
+  node.is_counted = node.fact(kIsCounted) != 0;
   node.is_at_start = true;
   node.forced_rows = settings().debug_join_switch;
   ask_for_demand(*query);
@@ -130,6 +134,13 @@ bool is_match(NodeState& node, PairVerdict verdict) {
   return false;
 }
 
+void set_pair_count(NodeState& node, uint32_t pairs) {
+  TupleTableSlot& row = *node.scan.ss.ss_ScanTupleSlot;
+  const int last = node.outer.column_count + node.inner.column_count;
+  row.tts_values[last] = UInt32GetDatum(pairs);
+  row.tts_isnull[last] = false;
+}
+
 // Null at the end, and when the engine has handed the join back.
 TupleTableSlot* next_from_engine(NodeState& node) {
   for (;;) {
@@ -139,6 +150,10 @@ TupleTableSlot* next_from_engine(NodeState& node) {
     if (verdict == PairVerdict::kBetweenRows)
       node.phase = IsA(node.usual, NestLoopState) ? Phase::kUsual : Phase::kLoop;
     if (verdict == PairVerdict::kBetweenRows || verdict == PairVerdict::kNoMore) return nullptr;
+    if (verdict == PairVerdict::kCounted) {
+      set_pair_count(node, node.takeover->pairs().counted_pairs());
+      return node.scan.ss.ss_ScanTupleSlot;
+    }
     const bool is_row = verdict == PairVerdict::kAlone || (is_match(node, verdict) && node.output.has_pairs);
     if (is_row && (node.filters == nullptr || passes_filters(node))) return node.scan.ss.ss_ScanTupleSlot;
   }
@@ -147,9 +162,11 @@ TupleTableSlot* next_from_engine(NodeState& node) {
 TupleTableSlot* next_row(NodeState& node) {
   if (std::exchange(node.is_at_start, false)) {
     if (node.timer.rows() == 0) node.started = Clock::now();
+    begin_work(node);
     if (node.output.marks_inner()) review(node);
     if (std::exchange(node.is_engine_due, false)) node.phase = Phase::kEngine;
   }
+  if (node.phase == Phase::kIdle) return nullptr;
   for (;;) {
     if (node.phase == Phase::kEngine) {
       TupleTableSlot* const row = next_from_engine(node);
@@ -171,18 +188,13 @@ TupleTableSlot* execute(CustomScanState* scan) {
   TupleTableSlot* const own = expressions->ecxt_scantuple = scan->ss.ss_ScanTupleSlot;
   // Whoever had the last row may have made the slot own copies of its columns.
   if (TTS_EMPTY(own) || TTS_SHOULDFREE(own)) ExecStoreVirtualTuple(ExecClearTuple(own));
+  if (node.is_counted) set_pair_count(node, 1);
   TupleTableSlot* const pair = next_row(node);
+  if (pair == nullptr) end_work(node);
   if (pair == nullptr || scan->ss.ps.ps_ProjInfo == nullptr) return pair;
   ResetExprContext(expressions);
   expressions->ecxt_scantuple = pair;
   return ExecProject(scan->ss.ps.ps_ProjInfo);
-}
-
-void drop_takeover(NodeState& node) {
-  if (node.takeover == nullptr) return;
-  called_by_server([&] { node.takeover->publish(); });
-  node.takeover = nullptr;
-  MemoryContextReset(node.context);
 }
 
 // The index, and the time that counts towards building one, are kept if nothing that it depends on has
@@ -206,6 +218,10 @@ void rescan(CustomScanState* scan) {
 
   // The node reads the two sides without the nodes in between, so it cannot leave this to them.
   UpdateChangedParamSet(node.inner.plan, changed);
+  if (node.inner_share.plan != nullptr) {
+    UpdateChangedParamSet(node.inner_share.plan, changed);
+    node.inner_share.rescan();
+  }
   UpdateChangedParamSet(node.usual, changed);
   ExecReScan(node.usual);
   if (node.feed->ss.ps.chgParam != nullptr) ExecReScan(&node.feed->ss.ps);
@@ -216,40 +232,18 @@ void end(CustomScanState* scan) {
   for (PlanState* child : elements<PlanState>(scan->custom_ps)) ExecEndNode(child);
 }
 
-Size shared_size(CustomScanState* /*scan*/, ParallelContext* /*parallel*/) { return sizeof(SharedNode); }
-
-void share_as_leader(CustomScanState* scan, ParallelContext* parallel, void* memory) {
-  NodeState& node = state_of(scan);
-  node.shared = new (memory) SharedNode{node.is_drained, parallel->nworkers, {}, {}};
-  SpinLockInit(&node.shared->lock);
-}
-
-void share_as_worker(CustomScanState* scan, shm_toc* /*contents*/, void* memory) {
-  NodeState& node = state_of(scan);
-  node.shared = static_cast<SharedNode*>(memory);
-  node.is_drained = node.shared->is_drained;
-  --node.shared->absent_workers;
-}
-
-// Workers get here before the leader sees the end of their rows, and the leader before the memory goes.
-void merge_totals(CustomScanState* scan) {
-  NodeState& node = state_of(scan);
-  SharedNode* const shared = std::exchange(node.shared, nullptr);
-  if (shared == nullptr) return;
-  SpinLockAcquire(&shared->lock);
-  if (IsParallelWorker()) {
-    shared->totals.add(node.totals);
-  } else {
-    node.totals.add(shared->totals);
-  }
-  SpinLockRelease(&shared->lock);
-}
-
 constexpr CustomExecMethods kExecutorMethods{
-    kNodeName,       begin,   execute,         end,          rescan,      nullptr, nullptr, shared_size,
-    share_as_leader, nullptr, share_as_worker, merge_totals, explain_node};
+    kNodeName,       begin,       execute,         end,          rescan,      nullptr, nullptr, shared_size,
+    share_as_leader, share_again, share_as_worker, stop_sharing, explain_node};
 
 }  // namespace
+
+void drop_takeover(NodeState& node) {
+  if (node.takeover == nullptr) return;
+  called_by_server([&] { node.takeover->publish(); });
+  node.takeover = nullptr;
+  MemoryContextReset(node.context);
+}
 
 NodeState* as_join_node(PlanState* node) { return as_state<NodeState>(node, kExecutorMethods); }
 

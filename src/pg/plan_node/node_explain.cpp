@@ -1,4 +1,6 @@
 // What EXPLAIN says of our nodes. This is server code.
+#include <array>
+
 #include "pg/nearest/nearest_state.h"
 #include "pg/plan_node/node_state.h"
 
@@ -20,8 +22,8 @@ void show_expression(const char* label, void* expression, List* names, ExplainSt
   ExplainPropertyText(label, deparse_expression(static_cast<Node*>(expression), names, true, false), output);
 }
 
-void show_peak_memory(const NodeTotals& totals, ExplainState* output) {
-  ExplainPropertyUInteger("Peak Memory", "kB", (totals.peak_bytes + 1023) / 1024, output);
+void show_bytes(const char* label, uint64_t bytes, ExplainState* output) {
+  ExplainPropertyUInteger(label, "kB", (bytes + 1023) / 1024, output);
 }
 
 // False if there is no more to say.
@@ -45,6 +47,10 @@ void explain_node(CustomScanState* scan, List* ancestors, ExplainState* output) 
   show_conditions("Join Filter",
                   list_concat_copy(node.expressions(kConditionsBefore), node.expressions(kConditionsAfter)));
   show_conditions("Filter", node.expressions(kRowFilters));
+  if (node.is_counted) {
+    constexpr std::array kSides{"outer row", "inner row", "row of either side"};
+    ExplainPropertyText("Counted By", kSides[node.fact(kGroupedSide)], output);
+  }
   if (!output->analyze) return;
 
   const NodeTotals& totals = node.totals;
@@ -56,11 +62,15 @@ void explain_node(CustomScanState* scan, List* ancestors, ExplainState* output) 
   ExplainPropertyText("Indexed Side", totals.indexed_outer ? "outer" : "inner", output);
   ExplainPropertyUInteger("Outer Rows", nullptr, totals.engine_rows, output);
   ExplainPropertyUInteger("Candidates", nullptr, totals.candidates, output);
+  if (node.is_counted) ExplainPropertyUInteger("Counted Pairs", nullptr, totals.counted, output);
   ExplainPropertyUInteger("Rechecks", nullptr, totals.rechecks, output);
   ExplainPropertyUInteger("Batches", nullptr, totals.batches, output);
   ExplainPropertyUInteger("Inner Blocks", nullptr, totals.blocks, output);
   ExplainPropertyUInteger("Retreats", nullptr, totals.retreats, output);
-  show_peak_memory(totals, output);
+  show_bytes("Peak Memory", totals.peak_bytes, output);
+  if (node.fact(kHasInnerShare) == 0) return;
+  show_bytes("Shared Memory", totals.shared_bytes, output);
+  show_bytes("Shared Files", totals.file_bytes, output);
 }
 
 void explain_nearest(CustomScanState* scan, List* ancestors, ExplainState* output) {
@@ -91,7 +101,7 @@ void explain_nearest(CustomScanState* scan, List* ancestors, ExplainState* outpu
   if (node.goes_by_index()) return;
   ExplainPropertyUInteger("Rechecks", nullptr, totals.rechecks, output);
   ExplainPropertyUInteger("Batches", nullptr, totals.batches, output);
-  show_peak_memory(totals, output);
+  show_bytes("Peak Memory", totals.peak_bytes, output);
 }
 
 }  // namespace vs::pg

@@ -20,7 +20,10 @@ TupleTableSlot* feed_row(PlanState* feed) {
 
 bool is_review_due(NodeState& node) {
   const bool was_timed = node.timer.end_row();
-  if (node.output.marks_inner() && node.phase == Phase::kUsual) return false;
+  if (node.output.marks_inner() && node.phase == Phase::kUsual) {
+    if (node.takeover != nullptr) called_by_server([&] { node.takeover->enter_usual_join(); });
+    return false;
+  }
   if (node.forced_rows >= 0) return true;
   // A quick query never pays for more than a few readings of the clock.
   constexpr Seconds kLeastElapsed{200e-6};

@@ -103,8 +103,17 @@ bool has_risky_conditions(PlannerInfo* root, const RelOptInfo& side) {
   return false;
 }
 
+// Its plan must have the columns of the others, in their order.
+Path* cheapest_share(const RelOptInfo& side) {
+  for (Path* share : elements<Path>(side.partial_pathlist)) {
+    if (equal(share->pathtarget->exprs, side.reltarget->exprs)) return share;
+  }
+  return nullptr;
+}
+
 // The node tests those conditions on the pairs that it finds, as the usual join does.
-std::optional<WholeInner> scan_without_risky_conditions(PlannerInfo* root, const RelOptInfo& side) {
+std::optional<WholeInner> scan_without_risky_conditions(PlannerInfo* root, const RelOptInfo& side,
+                                                        const Path* share) {
   if (!IS_SIMPLE_REL(&side) || side.rtekind != RTE_RELATION || root->simple_rte_array[side.relid]->inh)
     return refuse_join(
         "the inner side is not one plain table, and has conditions that its index spares most rows");
@@ -115,7 +124,9 @@ std::optional<WholeInner> scan_without_risky_conditions(PlannerInfo* root, const
                                                 PVC_RECURSE_PLACEHOLDERS));
   RelOptInfo* const table =
       with_conditions(root, side, list_difference_ptr(side.baserestrictinfo, risky), columns);
-  return WholeInner{create_seqscan_path(root, table, nullptr, 0), risky};
+  return WholeInner{
+      create_seqscan_path(root, table, nullptr, 0), risky,
+      share != nullptr ? create_seqscan_path(root, table, nullptr, share->parallel_workers) : nullptr};
 }
 
 }  // namespace
@@ -137,20 +148,25 @@ RelOptInfo* with_conditions(PlannerInfo* root, const RelOptInfo& table, List* co
 
 std::optional<WholeInner> find_whole_inner(PlannerInfo* root, const JoinPath& usual) {
   const Path* const own = usual.innerjoinpath;
-  if (IsA(&usual, NestPath) && IsA(own, MaterialPath) && own->param_info == nullptr) return WholeInner{};
   const RelOptInfo& inner = *own->parent;
+  const Rereading rereading = rereading_of(root, inner);
+  Path* const share = usual.path.parallel_workers > 0 && rereading == Rereading::kBySecondPlan
+                          ? cheapest_share(inner)
+                          : nullptr;
+  if (IsA(&usual, NestPath) && IsA(own, MaterialPath) && own->param_info == nullptr)
+    return WholeInner{nullptr, NIL, share};
   // A merge join is always in the middle of its inner side, and Parallel Hash reads only a share of it.
   const bool is_whole = own->param_info == nullptr && !IsA(&usual, MergePath) && !usual.path.parallel_aware;
-  if (rereading_of(root, inner) < (is_whole ? Rereading::kByRescan : Rereading::kBySecondPlan))
+  if (rereading < (is_whole ? Rereading::kByRescan : Rereading::kBySecondPlan))
     return refuse_join("the inner side might give other rows if it were read again");
-  if (is_whole) return WholeInner{};
+  if (is_whole) return WholeInner{nullptr, NIL, share};
   Path* second = get_cheapest_parallel_safe_total_inner(inner.pathlist);
   if (second == nullptr && !usual.path.parallel_safe) second = inner.cheapest_total_path;
   if (second == nullptr || second->param_info != nullptr)
     return refuse_join("the inner side depends on the outer");
   if (own->param_info != nullptr && has_risky_conditions(root, inner))
-    return scan_without_risky_conditions(root, inner);
-  return WholeInner{second, NIL};
+    return scan_without_risky_conditions(root, inner, share);
+  return WholeInner{second, NIL, share};
 }
 
 }  // namespace vs::pg

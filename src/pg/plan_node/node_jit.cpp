@@ -4,6 +4,7 @@
 
 #include "pg/lists.h"
 #include "pg/nearest/nearest_plan.h"
+#include "pg/plan_node/node_plan_tree.h"
 
 extern "C" {
 #include <access/parallel.h>
@@ -23,13 +24,6 @@ bool calls_nearest(Node* expression, void* erased) {
   if (!IsA(expression, SubPlan))
     return expression_tree_walker(expression, tree_callback(calls_nearest), erased);
   return cost_of_nearest(exec_subplan_get_plan(&statement, castNode(SubPlan, expression)), statement) > 0;
-}
-
-List* children_of(const Plan* plan) {
-  if (IsA(plan, Append)) return castNode(Append, plan)->appendplans;
-  if (IsA(plan, CustomScan)) return castNode(CustomScan, plan)->custom_plans;
-  if (IsA(plan, SubqueryScan)) return list_of(castNode(SubqueryScan, plan)->subplan);
-  return list_of(plan->lefttree, plan->righttree);
 }
 
 // All of a node's own cost counts if it runs such a search for each of its rows.

@@ -9,10 +9,11 @@ namespace {
 
 constexpr uint32_t kPairsBetweenPauses = 64;
 
-// The processes of a parallel plan already keep the cores busy, and would only queue for a card.
-Engine& engine_for(const NodeState& node) {
+// The processes of a parallel plan would each take an index of their own to the card, and queue for it.
+Engine& engine_for(const NodeState& node, const NodeQuestion& question) {
   const bool wants_gpu = settings().engine == static_cast<int>(EngineChoice::kGpu);
-  return node.plan().scan.plan.parallel_aware && !wants_gpu ? cpu_engine() : chosen_engine();
+  return node.plan().scan.plan.parallel_aware && !question.shares_inner && !wants_gpu ? cpu_engine()
+                                                                                      : chosen_engine();
 }
 
 }  // namespace
@@ -23,13 +24,17 @@ NodePairs::NodePairs(NodeState& node, RowQueue& queue, NodeQuestion question, Me
       question_(std::move(question)),
       marks_indexed_((question_.indexes_outer ? node.output.outer : node.output.inner) != Alone::kNever),
       sql_(kNodeName, node.allowance()),
-      block_bytes_(within_gpu_memory(sql_.memory().limit() / (question_.indexes_outer ? 4 : 2))),
-      inner_rows_(node.inner, context),
+      own_bytes_(sql_.memory().limit()),
+      block_bytes_(within_gpu_memory(own_bytes_ / (question_.indexes_outer ? 4 : 2))),
+      shared_(question_.shares_inner ? std::make_unique<SharedInner>(node, *question_.search, sql_)
+                                     : nullptr),
+      inner_rows_(shared_ ? node.inner_share : node.inner, context),
       outer_(queue.rows, *question_.search, sql_.call()),
       inner_(inner_rows_, *question_.search, sql_.call()),
       indexed_(question_.indexes_outer ? outer_ : inner_),
       probing_(question_.indexes_outer ? inner_ : outer_),
-      search_(question_, indexed_, probing_, engine_for(node), sql_),
+      search_(question_, indexed_, probing_, engine_for(node, question_), sql_),
+      tallies_probing_(node.fact(kGroupedSide) != (question_.indexes_outer ? kOuterSide : kInnerSide)),
       open_rows_(sql_.memory()) {
   sql_.begin_stage(0, 0);
 }
@@ -41,17 +46,22 @@ void NodePairs::start_over() {
   next_row_ = end_row_ = settled_outer_ = pairs_since_pause_ = 0;
   batch_rows_ = 0;
   open_rows_.clear();
+  if (is_tallying_) tally_.clear();
 }
 
 PairVerdict NodePairs::next() {
   for (;;) {
+    if (!tally_.is_empty() && row_ == kNoRow && (tallies_probing_ || next_row_ == end_row_)) {
+      show_next_of_tally();
+      return PairVerdict::kCounted;
+    }
     if (queue_.front < settled_outer_ && show_next_outer_alone()) return PairVerdict::kAlone;
     if (row_ != kNoRow) {
       if (const PairVerdict verdict = next_of_row(); verdict != PairVerdict::kNoMore) return verdict;
       end_row();
       continue;
     }
-    if (pairs_since_pause_ >= kPairsBetweenPauses && !goes_in_passes()) {
+    if (pairs_since_pause_ >= kPairsBetweenPauses && !goes_in_passes() && tally_.is_empty()) {
       pairs_since_pause_ = 0;
       return PairVerdict::kBetweenRows;
     }
@@ -59,7 +69,7 @@ PairVerdict NodePairs::next() {
       begin_row();
       continue;
     }
-    const bool is_batch_over = has_batch_ && open_rows_.empty() && node_.inner.has_ended;
+    const bool is_batch_over = has_batch_ && open_rows_.empty() && is_last_block();
     if (!is_batch_over || settled_outer_ == outer_.end()) return PairVerdict::kNoMore;
     settled_outer_ = outer_.end();
     pairs_since_pause_ = kPairsBetweenPauses;
@@ -69,11 +79,34 @@ PairVerdict NodePairs::next() {
 // Where no row is irregular, only those with matches need a visit. Loops are made in the first round.
 void NodePairs::begin_row() {
   const bool has_loops = last_k_ == 0 && (probing_.has_irregular() || indexed_.has_irregular());
-  row_ = has_loops ? next_row_ : std::min(search_.row_of_next_match(), end_row_ - 1);
+  row_ = has_loops || search_.has_totals() ? next_row_ : std::min(search_.row_of_next_match(), end_row_ - 1);
   next_row_ = row_ + 1;
   rank_ = 0;
   if (has_loops && probing_.class_of(row_) != RowClass::kNull) begin_loop(probing_.hash_of(row_));
   if (node_.output.has_pairs && !goes_in_passes()) settled_outer_ = row_;
+  if (!search_.has_totals() || search_.total_of(row_) == 0) return;
+  indexed_row_ = indexed_.regular_row(0);
+  add_to_tally(search_.total_of(row_));
+}
+
+// count(column) must count each of the rows that are not shown.
+bool NodePairs::may_tally() const {
+  const NodeSide& hidden = tallies_probing_ ? indexed_ : probing_;
+  const ColumnMask counted = node_.fact(&hidden == &outer_ ? kCountedOuterColumns : kCountedInnerColumns);
+  return node_.is_counted && (hidden.rows().null_columns() & counted) == 0;
+}
+
+void NodePairs::add_to_tally(uint32_t pairs) {
+  mark_pair();
+  tally_.add(tallies_probing_ ? row_ : indexed_row_, pairs);
+  tallied_with_ = tallies_probing_ ? indexed_row_ : row_;
+}
+
+void NodePairs::show_next_of_tally() {
+  const auto [row, pairs] = tally_.take();
+  probing_.rows().show(tallies_probing_ ? row : tallied_with_);
+  indexed_.rows().show(tallies_probing_ ? tallied_with_ : row);
+  node_.totals.counted += counted_pairs_ = pairs;
 }
 
 PairVerdict NodePairs::next_of_row() {
@@ -82,9 +115,14 @@ PairVerdict NodePairs::next_of_row() {
     ++pairs_since_pause_;
     ++sql_.summary().result_rows;
     if (++rank_ <= last_k_ || !candidate.is_in_reach || !is_wanted(candidate.row)) continue;
-    probing_.rows().show(row_);
-    indexed_.rows().show(indexed_row_ = candidate.row);
+    indexed_row_ = candidate.row;
     ++node_.totals.candidates;
+    if (is_tallying_ && candidate.is_sure) {
+      add_to_tally(1);
+      continue;
+    }
+    probing_.rows().show(row_);
+    indexed_.rows().show(indexed_row_);
     node_.totals.rechecks += candidate.is_sure ? 0 : 1;
     return candidate.is_sure ? PairVerdict::kAccepted : PairVerdict::kUndecided;
   }
@@ -130,8 +168,10 @@ bool NodePairs::show_next_outer_alone() {
 }
 
 bool NodePairs::show_next_inner_alone() {
-  while (node_.output.marks_inner() && next_inner_alone_ < inner_.size()) {
-    const uint32_t row = next_inner_alone_++;
+  if (!node_.output.marks_inner()) return false;
+  if (!next_inner_alone_) next_inner_alone_ = !shared_ || node_.progress->end_marking() ? 0 : inner_.size();
+  while (next_inner_alone_ < inner_.size()) {
+    const uint32_t row = (*next_inner_alone_)++;
     if (!is_given(node_.output.inner, inner_.is_matched(row))) continue;
     inner_rows_.show(row);
     node_.outer.show_nulls();
@@ -147,7 +187,8 @@ void NodePairs::begin_loop(std::optional<uint32_t> hash) {
 
 SearchStart NodePairs::next_search(std::optional<TimeLimit> limit) {
   search_.stop();
-  const bool is_new_batch = !has_batch_ || (open_rows_.empty() && node_.inner.has_ended);
+  if (blocks_ == 0) next_block();
+  const bool is_new_batch = !has_batch_ || (open_rows_.empty() && is_last_block());
   if (is_new_batch) {
     is_first_pass_ &= !has_batch_;
     settled_outer_ = 0;
@@ -173,8 +214,11 @@ SearchStart NodePairs::next_search(std::optional<TimeLimit> limit) {
                     0.99);
   };
   sql_.begin_stage(share_done(rows_done_), share_done(rows_done_ + outer_.size()));
+  is_tallying_ = may_tally();
+  if (is_tallying_) tally_.clear();
   if (!search_.begin(
-          k_, limit ? std::optional(limit->fixed + limit->per_outer_row * outer_.size()) : std::nullopt))
+          k_, is_tallying_ && tallies_probing_ && !marks_indexed_,
+          limit ? std::optional(limit->fixed + limit->per_outer_row * outer_.size()) : std::nullopt))
     return SearchStart::kTooSlow;
   node_.totals.batches += is_new_batch ? 1 : 0;
   note_usage();
@@ -194,7 +238,12 @@ bool NodePairs::next_round() {
 }
 
 void NodePairs::next_block() {
-  if (node_.inner.has_ended) blocks_ = 0;
+  if (is_last_block()) blocks_ = 0;
+  if (shared_) {
+    drop_index();
+    const Stopwatch stopwatch(sql_.summary().gathering);
+    return shared_->open_block(blocks_++, inner_);
+  }
   begin_block();
   read_block([](uint32_t /*rows*/) { return true; });
 }
@@ -210,9 +259,11 @@ bool NodePairs::read_batch() {
   // Batches grow from one row, so that little is lost where the engine turns out to be slower, which mostly
   // takes another condition. A query that may stop at any row is not made to wait for many more than it has
   // had.
+  // Processes that share the inner side hold as many together as one would, and so also end together.
   constexpr uint64_t kMostRows = 1 << 18;
-  const uint64_t most =
-      node_.is_drained ? kMostRows : std::min(1 + (node_.timer.rows() + rows_done_) / 8, kMostRows);
+  const int processes = shared_ ? std::clamp(shared_->processes(), 1, 16) : 1;
+  const uint64_t most = std::min(node_.is_drained ? kMostRows : 1 + (node_.timer.rows() + rows_done_) / 8,
+                                 kMostRows / processes);
   const uint64_t growth = node_.has_other_conditions() ? 4 : 32;
   batch_rows_ = std::clamp<uint64_t>(growth * batch_rows_, 1, most);
   if (goes_in_passes()) {
@@ -225,7 +276,7 @@ bool NodePairs::read_batch() {
   if (question_.indexes_outer) drop_index();
   queue_.drop_if_done();
   const size_t most_bytes =
-      std::min(piece_bytes(), sql_.memory().limit() / (question_.indexes_outer ? 4 : 8));
+      std::min(piece_bytes() / processes, own_bytes_ / (question_.indexes_outer ? 4 : 8));
   const Stopwatch gathering(sql_.summary().gathering);
   // The outer plan's time is no loss of the engine's, so its rows are read first, as far as their values may
   // fit.
@@ -252,6 +303,8 @@ void NodePairs::publish() {
 void NodePairs::note_usage() {
   node_.totals.add({.blocks = blocks_,
                     .peak_bytes = sql_.memory().peak() + outer_.row_bytes() + inner_.row_bytes(),
+                    .shared_bytes = shared_ ? node_.progress->store.in_segment.load() : 0,
+                    .file_bytes = shared_ ? node_.progress->store.in_files.load() : 0,
                     .used_gpu = sql_.summary().engine.used_gpu,
                     .indexed_outer = question_.indexes_outer});
 }

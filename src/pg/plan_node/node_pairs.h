@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 
+#include "pg/parallel/shared_inner.h"
 #include "pg/plan_node/node_search.h"
 #include "pg/plan_node/node_state.h"
+#include "pg/plan_node/tally.h"
 
 namespace vs::pg {
 
@@ -24,6 +27,8 @@ enum class SearchStart { kBegun, kTooSlow, kNoRows };
 //
 // Where one match is enough, as for EXISTS, a batch is searched in rounds: for each row's nearest candidate,
 // and then for more and more of those rows whose candidates the conditions have all rejected.
+//
+// Where the query only counts, the pairs that are sure are tallied by row, or not even listed.
 class NodePairs {
  public:
   NodePairs(NodeState& node, RowQueue& queue, NodeQuestion question, MemoryContext context);
@@ -34,14 +39,19 @@ class NodePairs {
   template <class MayGoOn>
   bool read_block(MayGoOn may_go_on) {
     const Stopwatch stopwatch(sql_.summary().gathering);
+    if (shared_) return shared_->read(inner_, may_go_on);
     while (inner_.add_row(block_bytes_)) {
       sql_.summary().b_rows += is_first_pass_ ? 1 : 0;
       if (!may_go_on(inner_.size())) return false;
     }
     return true;
   }
-  [[nodiscard]] uint32_t inner_rows() const { return inner_.size(); }
-  [[nodiscard]] bool holds_all_inner() const { return blocks_ == 1 && node_.inner.has_ended; }
+  [[nodiscard]] uint32_t inner_rows() const { return shared_ ? shared_->own_rows() : inner_.size(); }
+  // Null if this process holds the inner side by itself.
+  SharedInner* shared() { return shared_.get(); }
+  [[nodiscard]] bool holds_all_inner() const {
+    return shared_ ? shared_->block_count() == 1 : blocks_ == 1 && is_last_block();
+  }
   [[nodiscard]] bool goes_in_passes() const { return question_.indexes_outer || !holds_all_inner(); }
 
   // Forgets the search that is under way. The next begins at the front of the queue.
@@ -54,6 +64,9 @@ class NodePairs {
   // Puts the search's next pair or row into the scan tuple. After kBetweenRows the queue has the rows that
   // are left.
   PairVerdict next();
+
+  // After kCounted.
+  [[nodiscard]] uint32_t counted_pairs() const { return counted_pairs_; }
 
   // The pair in the scan tuple has met all conditions.
   void mark_pair() {
@@ -89,6 +102,12 @@ class NodePairs {
  private:
   static constexpr uint32_t kNoRow = NodeSearch::kNoRow;
 
+  [[nodiscard]] bool is_last_block() const {
+    return shared_ ? blocks_ == shared_->block_count() : node_.inner.has_ended;
+  }
+  [[nodiscard]] bool may_tally() const;
+  void add_to_tally(uint32_t pairs);
+  void show_next_of_tally();
   PairVerdict next_of_row();
   [[nodiscard]] bool is_wanted(uint32_t indexed_row) const;
   void end_row();
@@ -105,7 +124,9 @@ class NodePairs {
   const NodeQuestion question_;
   const bool marks_indexed_;
   SqlCall sql_;
+  const size_t own_bytes_;  // of the memory, without what a shared side adds
   const size_t block_bytes_;
+  const std::unique_ptr<SharedInner> shared_;
   HeldRows inner_rows_;
   NodeSide outer_;
   NodeSide inner_;
@@ -113,6 +134,11 @@ class NodePairs {
   NodeSide& probing_;
   NodeSearch search_;
   std::optional<HashChains> chains_;
+  const bool tallies_probing_;
+  Tally tally_{tallies_probing_ ? probing_ : indexed_};
+  bool is_tallying_ = false;
+  uint32_t counted_pairs_ = 0;
+  uint32_t tallied_with_ = 0;  // any row of the other side will do to fill up the scan tuple
 
   uint64_t blocks_ = 0;  // read in this pass
   bool is_first_pass_ = true;
@@ -121,7 +147,7 @@ class NodePairs {
   uint64_t rows_done_ = 0;
   Seconds converting_{};
   uint32_t settled_outer_ = 0;  // the outer rows before this one have met all their matches
-  uint32_t next_inner_alone_ = 0;
+  std::optional<uint32_t> next_inner_alone_;
 
   uint64_t k_ = kAllMatches;
   uint64_t last_k_ = 0;         // of the round before

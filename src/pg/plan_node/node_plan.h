@@ -9,6 +9,7 @@
 //               -> the outer side
 //          -> the usual way to the inner side
 //     -> all of the inner side     only if the usual way cannot give it
+//     -> a share of the inner side only in a parallel plan
 #pragma once
 
 #include "pg/plan_node/node_predicate.h"
@@ -33,7 +34,20 @@ enum NodeFact {
   kIsOrdered,      // the rows must keep the outer side's order
   kIsNarrowed,     // the usual join finds its pairs by some other condition's index
   kIsGuarded,      // a value or the distance may fail on a row that the usual join keeps from it
+  kHasInnerShare,  // the last child gives this process's share of the inner side
+  // See node_counting.h.
+  kIsCounted,
+  kGroupedSide,
+  kCountedOuterColumns,  // a ColumnMask, as is the next
+  kCountedInnerColumns,
 };
+
+inline int fact_of(const CustomScan& node, NodeFact which) {
+  return intVal(list_nth(node.custom_private, which));
+}
+inline void set_fact(CustomScan& node, NodeFact which, int value) {
+  intVal(list_nth(node.custom_private, which)) = value;
+}
 
 // The elements of custom_exprs, each a list of expressions.
 enum NodeExpressions {

@@ -2,6 +2,7 @@
 
 #include "pg/lists.h"
 #include "pg/plan_node/feed.h"
+#include "pg/plan_node/node_counting.h"
 #include "pg/plan_node/node_decide.h"
 #include "pg/plan_node/node_plan.h"
 
@@ -68,6 +69,14 @@ List* as_target_list(List* columns) {
   return entries;
 }
 
+List* children_of(const Plan* plan) {
+  if (IsA(plan, Append)) return castNode(Append, plan)->appendplans;
+  if (IsA(plan, MergeAppend)) return castNode(MergeAppend, plan)->mergeplans;
+  if (IsA(plan, CustomScan)) return castNode(CustomScan, plan)->custom_plans;
+  if (IsA(plan, SubqueryScan)) return list_of(castNode(SubqueryScan, plan)->subplan);
+  return list_of(plan->lefttree, plan->righttree);
+}
+
 CustomPath* path_above(Path& child, const CustomPathMethods& methods) {
   CustomPath* const above = makeNode(CustomPath);
   above->path = child;
@@ -113,18 +122,22 @@ Plan* make_node_plan(PlannerInfo* /*root*/, RelOptInfo* /*join*/, CustomPath* pa
                      List* /*clauses*/, List* children) {
   const auto& usual_path = *static_cast<const JoinPath*>(linitial(path->custom_paths));
   Plan& usual = *static_cast<Plan*>(linitial(children));
+  auto* const facts = static_cast<List*>(copyObjectImpl(linitial(path->custom_private)));
+  const bool has_share = intVal(list_nth(facts, kHasInnerShare)) != 0;
+  const bool has_second_plan = list_length(children) > (has_share ? 2 : 1);
+  note_planned_node();
   put_decisions_first(usual);
   Plan* const outer = without_spare_columns(usual.lefttree, *usual_path.outerjoinpath);
   usual.lefttree = plan_feed(outer);
-  if (IsA(&usual, NestLoop) && list_length(children) == 1)
+  if (IsA(&usual, NestLoop) && !has_second_plan)
     usual.righttree = without_spare_columns(usual.righttree, *usual_path.innerjoinpath);
-  const Plan& inner = list_length(children) == 1 ? *usual.righttree : *static_cast<Plan*>(lsecond(children));
+  const Plan& inner = has_second_plan ? *static_cast<Plan*>(lsecond(children)) : *usual.righttree;
   List* const inputs = list_concat(joined_columns_of(*outer), joined_columns_of(inner));
   auto* const columns =
       reinterpret_cast<List*>(as_columns_of(reinterpret_cast<Node*>(inputs), columns_of(usual)));
   // The usual join lacks the columns that only the inner side's own conditions need, and they come last.
   const int given = list_length(outer->targetlist) + list_length(usual_path.innerjoinpath->pathtarget->exprs);
-  for (int i = given; list_length(children) > 1 && i < list_length(inputs); ++i)
+  for (int i = given; has_second_plan && i < list_length(inputs); ++i)
     lfirst(list_nth_cell(inputs, i)) = null_like(list_nth(inputs, i));
   usual.targetlist = as_target_list(inputs);
 
@@ -133,7 +146,7 @@ Plan* make_node_plan(PlannerInfo* /*root*/, RelOptInfo* /*join*/, CustomPath* pa
   scan->flags = path->flags;
   scan->custom_plans = children;
   scan->custom_scan_tlist = as_target_list(columns);
-  scan->custom_private = static_cast<List*>(linitial(path->custom_private));
+  scan->custom_private = facts;
   scan->custom_exprs =
       reinterpret_cast<List*>(as_columns_of(static_cast<Node*>(lsecond(path->custom_private)), columns));
   scan->methods = &node_scan_methods();

@@ -28,4 +28,7 @@ void* null_like(const void* column);
 // none is.
 Node* find_column(List* expressions, const Node* column);
 
+// Some may be null.
+List* children_of(const Plan* plan);
+
 }  // namespace vs::pg

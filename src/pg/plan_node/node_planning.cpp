@@ -7,6 +7,7 @@
 #include "pg/lists.h"
 #include "pg/plan_node/feed.h"
 #include "pg/plan_node/node_conditions.h"
+#include "pg/plan_node/node_counting.h"
 #include "pg/plan_node/node_demand.h"
 #include "pg/plan_node/node_index_tests.h"
 #include "pg/plan_node/node_inner_path.h"
@@ -68,8 +69,6 @@ std::optional<Path*> with_node(const JoinSides& sides, JoinConditions conditions
   if (is_lookup(usual)) return refuse_join("it looks up only a few rows");
   const JoinOutput output = JoinOutput::of(usual.jointype).value_or(JoinOutput{});
   const bool is_partial = usual.path.parallel_workers > 0;
-  if (is_partial && output.marks_inner())
-    return refuse_join("parallel workers share the matches of a right join");
   const std::optional<JoinHashes> hashes = hash_equalities(sides, usual);
   if (!hashes) return std::nullopt;
   const std::optional<WholeInner> inner = find_whole_inner(sides.root, usual);
@@ -91,14 +90,22 @@ std::optional<Path*> with_node(const JoinSides& sides, JoinConditions conditions
     return refuse_join(
         "the measure is from the inner side, and the plan relies on the outer side's order or an index");
 
+  // Each process has its own outer rows, so an index of those is its own too.
+  Path* const share = indexed_side != kOuterSide ? inner->share_path : nullptr;
+  if (is_partial && output.marks_inner() && share == nullptr)
+    return refuse_join(
+        "it is a parallel right join, and its processes cannot share an index of the inner side");
+
   CustomPath* const node = path_above(usual.path, kPathMethods);
   node->path.parallel_aware = is_partial;
   node->flags = CUSTOMPATH_SUPPORT_PROJECTION;
-  if (inner->second_path != nullptr) node->custom_paths = lappend(node->custom_paths, inner->second_path);
+  for (Path* child : {inner->second_path, share}) {
+    if (child != nullptr) node->custom_paths = lappend(node->custom_paths, child);
+  }
   List* facts = NIL;
-  for (const int fact : std::initializer_list<int>{conditions.predicate.id, usual.jointype,
-                                                   conditions.outer_argument, conditions.distance_side,
-                                                   indexed_side, is_ordered, is_narrowed, is_guarded}) {
+  for (const int fact : std::initializer_list<int>{
+           conditions.predicate.id, usual.jointype, conditions.outer_argument, conditions.distance_side,
+           indexed_side, is_ordered, is_narrowed, is_guarded, share != nullptr, 0, kNeitherSide, 0, 0}) {
     facts = lappend(facts, makeInteger(fact));
   }
   node->custom_private =
@@ -165,6 +172,7 @@ void install_node() {
   earlier_hook = set_join_pathlist_hook;
   set_join_pathlist_hook = add_nodes;
   install_demand_hook();
+  install_counting();
 }
 
 }  // namespace vs::pg

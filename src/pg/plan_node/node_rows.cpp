@@ -1,6 +1,7 @@
 #include "pg/plan_node/node_rows.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <utility>
 
@@ -15,6 +16,19 @@ extern "C" {
 }
 
 namespace vs::pg {
+namespace {
+
+struct PackedHeader {
+  uint32_t rows;
+  ColumnMask null_columns;
+};
+
+// Of a value that is passed by reference.
+size_t size_of_value(Datum value, int16 length) {
+  return length == -1 ? VARSIZE_ANY(DatumGetPointer(value)) : datumGetSize(value, false, length);
+}
+
+}  // namespace
 
 void ChildRows::show(TupleTableSlot& row) const {
   slot_getallattrs(&row);
@@ -56,6 +70,7 @@ bool HeldRows::read() {
       const bool is_whole = row->tts_isnull[i] || column->attbyval;
       held[i] = {is_whole ? row->tts_values[i] : copy(row->tts_values[i], column->attlen),
                  row->tts_isnull[i]};
+      if (row->tts_isnull[i]) null_columns_ |= column_bit(i);
     }
     ++size_;
   });
@@ -66,7 +81,7 @@ bool HeldRows::read() {
 Datum HeldRows::copy(Datum value, int16 length) {
   constexpr size_t kChunk = 4000;
   const char* const bytes = DatumGetPointer(value);
-  const size_t size = length == -1 ? VARSIZE_ANY(bytes) : datumGetSize(value, false, length);
+  const size_t size = size_of_value(value, length);
   if (size > kChunk / 8 || (length == -1 && VARATT_IS_EXTERNAL_EXPANDED(bytes))) {
     MemoryContext outer = MemoryContextSwitchTo(copies_);
     value = datumCopy(value, false, length);
@@ -94,6 +109,55 @@ void HeldRows::clear() {
   MemoryContextReset(copies_);
   size_ = 0;
   copied_bytes_ = 0;
+  null_columns_ = 0;
+  adopted_.clear();
+  pieces_.clear();
+  first_pieces_.clear();
+}
+
+void HeldRows::find_lengths() {
+  const TupleDesc type = ExecGetResultType(child_.plan);
+  for (int i = std::ssize(lengths_); i < child_.column_count; ++i)
+    lengths_.push_back(TupleDescAttr(type, i)->attbyval ? int16{0} : TupleDescAttr(type, i)->attlen);
+}
+
+Index HeldRows::pack() {
+  find_lengths();
+  packed_values_.clear();
+  const std::span columns(columns_.data(), size_t{size_} * child_.column_count);
+  for (size_t first = 0; first < columns.size(); first += child_.column_count) {
+    for (int i = 0; i < child_.column_count; ++i) {
+      NullableDatum& held = columns[first + i];
+      if (held.isnull || lengths_[i] == 0) continue;
+      const size_t size = size_of_value(held.value, lengths_[i]);
+      const size_t offset = packed_values_.size();
+      packed_values_.resize(offset + MAXALIGN(size));
+      std::memcpy(&packed_values_[offset], DatumGetPointer(std::exchange(held.value, offset)), size);
+    }
+  }
+  Index packed;
+  packed.add(packed.keep(std::array{PackedHeader{size_, null_columns_}}), columns, packed_values_);
+  return packed;
+}
+
+void HeldRows::adopt(Index packed) {
+  find_lengths();
+  Index::Reader arrays(adopted_.emplace_back(std::move(packed)));
+  const PackedHeader header = arrays.next<PackedHeader>().front();
+  const NullableDatum* const columns = arrays.next<NullableDatum>().data();
+  pieces_.push_back({size_, size_ + header.rows, columns, PointerGetDatum(arrays.next<char>().data())});
+  size_ += header.rows;
+  null_columns_ |= header.null_columns;
+  first_pieces_.resize((size_ + kRowsInStretch - 1) / kRowsInStretch, pieces_.size() - 1);
+}
+
+void HeldRows::copy_adopted(uint32_t row, TupleTableSlot& slot, int first_column) const {
+  const Piece& piece = piece_of(row);
+  for (int i = 0; i < child_.column_count; ++i) {
+    const NullableDatum held = adopted_column(piece, row, i);
+    slot.tts_values[first_column + i] = held.value;
+    slot.tts_isnull[first_column + i] = held.isnull;
+  }
 }
 
 void HeldRows::swap(uint32_t row, uint32_t other) {

@@ -5,8 +5,10 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "core/buffer.h"
+#include "core/index.h"
 #include "pg/plan_node/node_guard.h"
 
 extern "C" {
@@ -45,6 +47,10 @@ struct ChildRows {
   [[nodiscard]] std::optional<uint32_t> hash() const;
 };
 
+// A set of one side's columns. Where they are many, a bit stands for several.
+using ColumnMask = int;
+constexpr ColumnMask column_bit(int column) { return 1 << column % 31; }
+
 class HeldRows {
  public:
   HeldRows(ChildRows& child, MemoryContext parent);
@@ -54,7 +60,13 @@ class HeldRows {
   void clear();
   void swap(uint32_t row, uint32_t other);
 
+  // The rows as arrays without addresses, for other processes. Afterwards they are only good for clearing.
+  Index pack();
+  // Adds packed rows where they lie, after others of their kind only.
+  void adopt(Index packed);
+
   void copy_to(uint32_t row, TupleTableSlot& slot, int first_column) const {
+    if (!pieces_.empty()) return copy_adopted(row, slot, first_column);
     const NullableDatum* const held = columns_of(row);
     for (int i = 0; i < child_.column_count; ++i) {
       slot.tts_values[first_column + i] = held[i].value;
@@ -63,8 +75,15 @@ class HeldRows {
   }
   // Puts a row into the scan tuple.
   void show(uint32_t row) const { copy_to(row, *child_.expressions->ecxt_scantuple, child_.first_column); }
-  [[nodiscard]] NullableDatum column(uint32_t row, int i) const { return columns_of(row)[i]; }
-  void prefetch(uint32_t row) const { __builtin_prefetch(columns_of(row)); }
+  [[nodiscard]] NullableDatum column(uint32_t row, int i) const {
+    return pieces_.empty() ? columns_of(row)[i] : adopted_column(piece_of(row), row, i);
+  }
+  void prefetch(uint32_t row) const {
+    __builtin_prefetch(pieces_.empty() ? columns_of(row) : columns_in(piece_of(row), row));
+  }
+
+  // Of the columns in which some row has a NULL.
+  [[nodiscard]] ColumnMask null_columns() const { return null_columns_; }
 
   [[nodiscard]] ChildRows& child() const { return child_; }
   [[nodiscard]] uint32_t size() const { return size_; }
@@ -73,6 +92,30 @@ class HeldRows {
   }
 
  private:
+  // Of adopted rows. A column that is passed by reference holds an offset from `values`.
+  struct Piece {
+    uint32_t first;
+    uint32_t end;
+    const NullableDatum* columns;
+    Datum values;
+  };
+  static constexpr uint32_t kRowsInStretch = 512;
+
+  [[nodiscard]] const Piece& piece_of(uint32_t row) const {
+    const Piece* piece = &pieces_[first_pieces_[row / kRowsInStretch]];
+    while (row >= piece->end) ++piece;
+    return *piece;
+  }
+  [[nodiscard]] const NullableDatum* columns_in(const Piece& piece, uint32_t row) const {
+    return piece.columns + size_t{row - piece.first} * child_.column_count;
+  }
+  [[nodiscard]] NullableDatum adopted_column(const Piece& piece, uint32_t row, int i) const {
+    const NullableDatum held = columns_in(piece, row)[i];
+    return {held.value + (lengths_[i] != 0 ? piece.values : 0), held.isnull};
+  }
+  void copy_adopted(uint32_t row, TupleTableSlot& slot, int first_column) const;
+  void find_lengths();
+
   [[nodiscard]] const NullableDatum* columns_of(uint32_t row) const {
     return columns_.data() + size_t{row} * child_.column_count;
   }
@@ -88,6 +131,13 @@ class HeldRows {
   MemoryContext copies_;  // of the columns that are passed by reference
   size_t copied_bytes_ = 0;
   std::span<char> room_;  // for small copies, at the end of the latest chunk
+  ColumnMask null_columns_ = 0;
+
+  std::vector<int16> lengths_;  // of the columns' types; 0 for those passed by value
+  Buffer<char> packed_values_{unlimited_};
+  std::vector<Index> adopted_;
+  std::vector<Piece> pieces_;
+  std::vector<uint32_t> first_pieces_;  // of each stretch of rows
 };
 
 // Outer rows that were read ahead, and wait for the usual join or the engine.

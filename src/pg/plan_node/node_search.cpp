@@ -17,7 +17,10 @@ NodeSearch::NodeSearch(const NodeQuestion& question, NodeSide& indexed, NodeSide
       probing_(probing),
       engine_(engine),
       sql_(sql),
-      reaches_(sql.memory()) {}
+      reaches_(sql.memory()),
+      totals_(sql.memory()),
+      doubtful_(sql.memory()),
+      doubtful_points_(sql.memory()) {}
 
 void NodeSearch::drop_index() {
   stop();
@@ -25,10 +28,17 @@ void NodeSearch::drop_index() {
 }
 
 void NodeSearch::build_index() {
-  const std::span<const uint32_t> groups = indexed_.groups(group_count(indexed_));
+  groups_ = built_once(indexed_.shared(), SharedSide::kGroups, sql_.call(), [&](const Call& /*building*/) {
+    Index list;
+    list.add(indexed_.groups(group_count(indexed_)));
+    return list;
+  });
+  const auto groups = Index::Reader(groups_).next<uint32_t>();
   const Grouping grouping = groups.empty() ? Grouping::kNone : Grouping::kWithin;
   JoinKind& kind = search_.kind();
-  driver_.emplace(kind, engine_, JoinJob{kind.measure(), indexed_.values(), {}, grouping, groups}, sql_);
+  driver_.emplace(kind, engine_,
+                  JoinJob{kind.measure(), indexed_.values(), {}, grouping, groups, {}, indexed_.shared()},
+                  sql_);
 }
 
 void NodeSearch::set_reach() {
@@ -42,7 +52,42 @@ void NodeSearch::set_reach() {
   search_.set_distances(largest, probing_.distances(), indexed_.distances());
 }
 
-bool NodeSearch::begin(uint64_t k, std::optional<Seconds> limit) {
+// Where there is a margin, totals take two searches.
+bool NodeSearch::are_totals_quicker(const Search& search) const {
+  constexpr uint64_t kManyMatches = 16;
+  return std::holds_alternative<Points>(search.a) && std::holds_alternative<Points>(indexed_.values()) &&
+         probing_.distances().empty() && indexed_.distances().empty() && thresholds_.sure >= 0 &&
+         (thresholds_.sure == thresholds_.reach || matches_ > kManyMatches * probes_);
+}
+
+// Returns the probes whose totals differ within the two thresholds.
+Points NodeSearch::find_totals(Search search) {
+  const auto each_total = [&](double distance, auto take) {
+    search.max_distance = distance;
+    for (driver_->search(search); const Match* const match = driver_->peek(); driver_->advance())
+      take(match->a, totals_[probing_.regular_row(match->a) - probing_.first()], match->total());
+  };
+  const Points& probes = std::get<Points>(search.a);
+  search.reduction = SearchReduction::kTotal;
+  totals_.resize(probing_.size());
+  std::ranges::fill(totals_, 0);
+  doubtful_.clear();
+  doubtful_points_.clear();
+  each_total(thresholds_.sure,
+             [&](uint32_t /*probe*/, uint32_t& total, int64_t sure) { matches_ += total = sure; });
+  if (thresholds_.sure == thresholds_.reach) return {};
+  each_total(thresholds_.reach, [&](uint32_t probe, uint32_t& total, int64_t in_reach) {
+    if (in_reach == total) return;
+    total = 0;
+    doubtful_.push_back(probe);
+    for (const double coordinate :
+         probes.coordinates.subspan(size_t{probe} * probes.dimensions, probes.dimensions))
+      doubtful_points_.push_back(coordinate);
+  });
+  return {doubtful_points_, probes.dimensions};
+}
+
+bool NodeSearch::begin(uint64_t k, bool may_total, std::optional<Seconds> limit) {
   stop();
   if (indexed_.regular_count() == 0 || probing_.regular_count() == 0) return true;
   set_reach();
@@ -50,14 +95,20 @@ bool NodeSearch::begin(uint64_t k, std::optional<Seconds> limit) {
   sql_.limit_time(limit);
   try {
     sql_.poll(0);
-    driver_->search({.a = probing_.values(),
-                     .max_distance = thresholds_.reach,
-                     .k = k,
-                     .groups = probing_.groups(group_count(indexed_)),
-                     .own_limits = reaches_});
+    Search search{.a = probing_.values(),
+                  .max_distance = thresholds_.reach,
+                  .k = k,
+                  .groups = probing_.groups(group_count(indexed_)),
+                  .own_limits = reaches_};
+    const bool wants_totals = may_total && are_totals_quicker(search);
+    probes_ = size_of(search.a);
+    matches_ = 0;
+    if (wants_totals) search.a = find_totals(search);
+    if (size_of(search.a) > 0) driver_->search(search);
     driver_->peek();
     is_searching_ = true;
   } catch (const DeadlinePassed&) {
+    stop();
     driver_.reset();
   }
   sql_.limit_time(std::nullopt);
@@ -69,6 +120,7 @@ NodeSearch::Candidate NodeSearch::take_match() {
   if (const Match* const upcoming = driver_->upcoming())
     indexed_.rows().prefetch(indexed_.regular_row(upcoming->b));
   driver_->advance();
+  ++matches_;
   Thresholds own = thresholds_;
   if (!probing_.distances().empty()) own = search_.thresholds(probing_.distances()[match.a]);
   if (!indexed_.distances().empty()) own = search_.thresholds(indexed_.distances()[match.b]);

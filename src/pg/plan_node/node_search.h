@@ -15,6 +15,7 @@ struct NodeQuestion {
   std::unique_ptr<PredicateSearch> search;
   double distance;  // unless it varies by row
   bool indexes_outer;
+  bool shares_inner = false;
 };
 
 class NodeSearch {
@@ -29,13 +30,20 @@ class NodeSearch {
 
   // Looks for the `k` nearest matches of each probing row. False if the first of them take longer than the
   // limit.
-  bool begin(uint64_t k, std::optional<Seconds> limit);
-  void stop() { is_searching_ = false; }
+  // With `may_total` it may add up a row's matches instead, where all of them are sure.
+  bool begin(uint64_t k, bool may_total, std::optional<Seconds> limit);
+  void stop() {
+    is_searching_ = false;
+    totals_.clear();
+  }
+
+  [[nodiscard]] bool has_totals() const { return !totals_.empty(); }
+  [[nodiscard]] uint32_t total_of(uint32_t row) const { return totals_[row - probing_.first()]; }
 
   // Of the probing side. The matches come in the order of its rows.
   uint32_t row_of_next_match() {
     const Match* const match = is_searching_ ? driver_->peek() : nullptr;
-    return match != nullptr ? probing_.regular_row(match->a) : kNoRow;
+    return match != nullptr ? probing_.regular_row(totals_.empty() ? match->a : doubtful_[match->a]) : kNoRow;
   }
 
   struct Candidate {
@@ -48,6 +56,8 @@ class NodeSearch {
  private:
   void build_index();
   void set_reach();
+  [[nodiscard]] bool are_totals_quicker(const Search& search) const;
+  Points find_totals(Search search);
 
   PredicateSearch& search_;
   const double distance_;
@@ -56,6 +66,12 @@ class NodeSearch {
   Engine& engine_;
   SqlCall& sql_;
   Buffer<double> reaches_;  // of the probing rows, if they have distances of their own
+  Buffer<uint32_t> totals_;
+  Buffer<uint32_t> doubtful_;  // the probes with a match that is not sure
+  Buffer<double> doubtful_points_;
+  uint64_t probes_ = 0;  // of the last search, as are the matches
+  uint64_t matches_ = 0;
+  Index groups_;  // of the indexed side
   std::optional<JoinDriver> driver_;
   bool is_searching_ = false;
   Thresholds thresholds_{};  // where the distance is the same for all rows, and else those of the largest

@@ -20,7 +20,15 @@ void NodeSide::begin_at(uint32_t row, double expected_rows) {
   hashes_.clear();
   is_matched_.clear();
   first_ = row;
-  has_irregular_ = false;
+  lists_ = {};
+  shared_ = nullptr;
+  adopted_ = {};
+}
+
+void NodeSide::view_own_lists() {
+  lists_ = {
+      lists_.has_irregular, static_cast<uint32_t>(regular_.size()), classes_, hashes_, regular_, distances_};
+  marks_ = is_matched_.data();
 }
 
 bool NodeSide::add_row(size_t most_bytes) {
@@ -31,9 +39,10 @@ bool NodeSide::add_row(size_t most_bytes) {
     values_->expect_growth(8 * kToSpare);
   if (end() == rows_.size() && !rows_.read()) return false;
   const RowClass found = add_value(end(), most_bytes);
-  has_irregular_ |= found == RowClass::kIrregular;
+  lists_.has_irregular |= found == RowClass::kIrregular;
   classes_.push_back(found);
   is_matched_.push_back(false);
+  view_own_lists();
   return true;
 }
 
@@ -45,6 +54,13 @@ void NodeSide::narrow_to(std::span<const uint32_t> rows) {
   for (const uint32_t row : rows) {
     if (add_value(row, std::numeric_limits<size_t>::max()) != RowClass::kRegular) throw std::bad_alloc();
   }
+  view_own_lists();
+}
+
+bool NodeSide::would_be_regular(uint32_t row) {
+  const RowClass found = add_value(row, std::numeric_limits<size_t>::max());
+  begin_at(0);
+  return found == RowClass::kRegular;
 }
 
 NodeSide::Evaluated NodeSide::evaluate(uint32_t row) const {
@@ -96,14 +112,13 @@ RowClass NodeSide::add_value(uint32_t row, size_t most_bytes) {
 }
 
 std::span<const uint32_t> NodeSide::groups(uint32_t count) {
-  groups_.resize(hashes_.empty() ? 0 : regular_.size());
-  for (size_t i = 0; i < groups_.size(); ++i) groups_[i] = hash_of(regular_[i]) % count;
+  groups_.resize(lists_.hashes.empty() ? 0 : regular_count());
+  for (uint32_t i = 0; i < groups_.size(); ++i) groups_[i] = hash_of(regular_row(i)) % count;
   return groups_;
 }
 
 size_t NodeSide::working_bytes() const {
-  constexpr size_t kForEachRow = 64;  // the lists here, and a match with every row for one probe
-  return (rows_.bytes() / rows_.size() + kForEachRow) * size() + value_bytes_;
+  return (rows_.bytes() / rows_.size() + kBytesForEachRow) * size() + value_bytes_;
 }
 
 HashChains::HashChains(const NodeSide& side, const Call& call)

@@ -19,6 +19,9 @@ void NodeTotals::add(const NodeTotals& other) {
   retreats += other.retreats;
   blocks = std::max(blocks, other.blocks);
   peak_bytes = std::max(peak_bytes, other.peak_bytes);
+  shared_bytes = std::max(shared_bytes, other.shared_bytes);
+  file_bytes = std::max(file_bytes, other.file_bytes);
+  counted += other.counted;
   used_gpu |= other.used_gpu;
   indexed_outer |= other.indexed_outer;
 }
@@ -53,6 +56,9 @@ void prepare_expressions(NodeState& node) {
   if (node.fact(kDistanceSide) != kNeitherSide)
     (node.fact(kDistanceSide) == kOuterSide ? node.outer : node.inner).distance = of_row(kDistanceArgument);
   node.arguments = ExecInitExprList(arguments, parent);
+  ChildRows& share = node.inner_share;
+  share = {share.plan,       node.inner.expressions, node.inner.first_column, node.inner.column_count,
+           node.inner.value, node.inner.distance,    node.inner.hashes,       false};
   MemoryContextSwitchTo(outer);
   parent->state->es_jit_flags = jit_flags;
 }

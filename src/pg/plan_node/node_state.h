@@ -1,7 +1,6 @@
 // A VibeSpatialJoin while it runs. The server frees this, so nothing in it has a destructor.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 
 #include "pg/plan_node/node_plan.h"
@@ -9,18 +8,17 @@
 #include "pg/plan_node/node_timing.h"
 #include "pg/sql_call.h"
 
-extern "C" {
-#include <storage/spin.h>
-}
-
 namespace vs::pg {
 
+class InnerProgress;
+struct SharedNode;
 class Takeover;
 
 enum class PairVerdict {
   kAccepted,   // by the predicate, but not yet by the other conditions
   kUndecided,  // only the predicate can tell
   kAlone,      // not a pair, but a row of one side that the join gives by itself
+  kCounted,    // a row that stands for the pairs of a row of one side
   kBetweenRows,
   kNoMore,
 };
@@ -32,26 +30,22 @@ struct NodeTotals {
   uint64_t rechecks = 0;     // pairs that were left to the predicate
   uint64_t batches = 0;
   uint64_t retreats = 0;
-  uint64_t blocks = 0;      // the most in one pass
-  uint64_t peak_bytes = 0;  // of one process
+  uint64_t blocks = 0;        // the most in one pass
+  uint64_t peak_bytes = 0;    // of one process
+  uint64_t shared_bytes = 0;  // in memory
+  uint64_t file_bytes = 0;
+  uint64_t counted = 0;  // pairs that were never formed
   bool used_gpu = false;
   bool indexed_outer = false;
 
   void add(const NodeTotals& other);
 };
 
-// What the processes of a parallel plan have in common.
-struct SharedNode {
-  bool is_drained;
-  std::atomic<int> absent_workers;
-  slock_t lock;
-  NodeTotals totals;
-};
-
 enum class Phase {
   kUsual,
   kEngine,
   kLoop,  // the usual join cannot go on, and a loop over the rows of equal hash stands in for it
+  kIdle,  // the other processes give all the rows of a right join
 };
 
 struct NodeState {
@@ -60,6 +54,7 @@ struct NodeState {
   CustomScanState* feed;
   ChildRows outer;
   ChildRows inner;
+  ChildRows inner_share;  // in a parallel plan
   Bitmapset* argument_parameters;
   Bitmapset* index_parameters;  // those that the inner side or the search depends on
 
@@ -74,6 +69,7 @@ struct NodeState {
   Takeover* takeover;
 
   JoinOutput output;
+  bool is_counted;  // the scan tuple ends with the number of pairs that it stands for
   Phase phase;
   bool is_at_start;  // no row has been asked for
   bool is_looping_row_matched;
@@ -88,15 +84,24 @@ struct NodeState {
   NodeTotals totals;
   const char* reason;  // why the engine has not taken over, if that is not just the times
   SharedNode* shared;
+  InnerProgress* progress;  // null unless the processes can share the inner side
+  bool is_at_work;          // as one of those
 
   [[nodiscard]] const CustomScan& plan() const { return *castNode(CustomScan, scan.ss.ps.plan); }
-  [[nodiscard]] int fact(NodeFact which) const { return intVal(list_nth(plan().custom_private, which)); }
+  [[nodiscard]] int fact(NodeFact which) const { return fact_of(plan(), which); }
   [[nodiscard]] List* expressions(NodeExpressions which) const {
     return static_cast<List*>(list_nth(plan().custom_exprs, which));
   }
-  [[nodiscard]] bool has_second_plan() const { return list_length(plan().custom_plans) > 1; }
+  [[nodiscard]] bool has_second_plan() const {
+    return list_length(plan().custom_plans) > 1 + fact(kHasInnerShare);
+  }
   [[nodiscard]] bool has_other_conditions() const {
     return expressions(kConditionsBefore) != NIL || expressions(kConditionsAfter) != NIL;
+  }
+  // Passes change the order of the pairs, cannot be handed back, and do not know an inner row when they meet
+  // it again.
+  [[nodiscard]] bool may_have_blocks() const {
+    return !(fact(kIsOrdered) != 0 && output.has_pairs) && fact(kIsNarrowed) == 0 && !output.marks_inner();
   }
 
   // This process's share of the memory and the threads.
@@ -110,6 +115,8 @@ NodeState* as_join_node(PlanState* node);
 
 // Sets the ExprStates.
 void prepare_expressions(NodeState& node);
+
+void drop_takeover(NodeState& node);
 
 // Asks whether the engine is due.
 void review(NodeState& node);

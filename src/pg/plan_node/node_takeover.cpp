@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "pg/lists.h"
-#include "pg/owned_by_context.h"
+#include "pg/parallel/shared_node.h"
 #include "pg/plan_node/building_costs.h"
 #include "pg/plan_node/node_usual.h"
 
@@ -21,16 +20,6 @@ constexpr Seconds kEnginePair{15e-9};
 // The share of a batch's rent that counts as saved while the batch is being searched.
 constexpr double kShareUnderWay = 0.25;
 
-constexpr Seconds kNever = Seconds::max();
-
-Seconds estimate_building(const NodeState& node, double inner_rows) {
-  const Plan& inner = *node.inner.plan->plan;
-  const Seconds reading = kUnitOfCost * (IsA(&inner, Material) ? 0 : inner.total_cost);
-  // A hash or merge join has read the inner side once, and shown how long that takes.
-  return kSetUp + kEngineRow * inner_rows +
-         (IsA(node.usual, NestLoopState) ? reading : std::max(reading, node.start_up));
-}
-
 // A subquery among the arguments runs when a pair first reaches the predicate. Until then it might fail for
 // nothing.
 bool awaits_subquery(const NodeState& node) {
@@ -38,27 +27,6 @@ bool awaits_subquery(const NodeState& node) {
     if (node.scan.ss.ps.state->es_param_exec_vals[id].execPlan != nullptr) return true;
   }
   return false;
-}
-
-// Nothing if an option, or the one distance for all rows, is NULL or one that the engine would refuse.
-std::optional<NodeQuestion> question_of(NodeState& node, bool indexes_outer) {
-  FunctionCallInfo call = nullptr;
-  Oid value_type = InvalidOid;
-  const bool has_one_distance = node.fact(kDistanceSide) == kNeitherSide;
-  ExprContext* const expressions = node.scan.ss.ps.ps_ExprContext;
-  const InContext in_row(expressions->ecxt_per_tuple_memory);
-  call_server([&] {
-    call = evaluate_arguments(node.arguments, has_one_distance ? kDistanceArgument : kFirstOptionArgument,
-                              expressions);
-    value_type = type_of_values(node.expressions(kPredicateArguments));
-  });
-  if (call == nullptr) return std::nullopt;
-  const bool is_swapped = indexes_outer == (node.fact(kOuterArgument) == 0);
-  NodeQuestion question{search_for(node.fact(kPredicate), {call, kNodeName}, value_type, is_swapped),
-                        DatumGetFloat8(call->args[kDistanceArgument].value), indexes_outer};
-  if (!question.search || (has_one_distance && !question.search->takes(question.distance)))
-    return std::nullopt;
-  return question;
 }
 
 }  // namespace
@@ -70,7 +38,7 @@ Takeover::Takeover(NodeState& node)
       share_ahead_(may_reorder_ && !node.has_other_conditions() ? kShareWhenSure : kShareAtRisk),
       most_queue_bytes_(node.allowance().bytes / 16),
       inner_rows_(estimate_inner_rows(node)),
-      building_(estimate_building(node, inner_rows_)),
+      shares_inner_(node.progress != nullptr),
       needs_passes_(node.fact(kIndexedSide) == kOuterSide),
       pairs_context_(
           call_server([&] { return AllocSetContextCreate(node.context, kNodeName, ALLOCSET_SMALL_SIZES); })) {
@@ -80,6 +48,7 @@ bool Takeover::review() {
   const RowTimer& timer = node_.timer;
   if (not_before_ == kNever) return false;
   if (node_.output.marks_inner() && node_.phase == Phase::kUsual) return review_at_start();
+  follow_others();
   if (node_.forced_rows >= 0) return review_forced();
   if (is_sampling_) all_samples_.add(timer.latest_row());
   if (timer.is_starting_over()) return false;
@@ -115,20 +84,6 @@ bool Takeover::review() {
   return building_ <= allowed && build(allowed) && take_over();
 }
 
-// A right join can be taken over only before its first row, so the keys must tell what the times would.
-bool Takeover::review_at_start() {
-  if (node_.forced_rows >= 0) return build(kNever / 2) && take_over();
-  if (!node_.is_drained) return false;
-  if (!std::exchange(knows_deferred_, true)) deferred_ = estimate_row_time(node_, queue_);
-  if (deferred_ < 2 * kEngineRow) return false;
-  // An attempt that fails raises the estimate, and more rows may pay for that.
-  do {
-    read_ahead(kMaxJoinRows, deferred_);
-    if (building_ > saved_on_queue(deferred_) || not_before_ == kNever) return false;
-  } while (!build(saved_on_queue(deferred_)));
-  return take_over();
-}
-
 bool Takeover::give_up(const char* reason) {
   node_.reason = reason;
   not_before_ = kNever;
@@ -156,8 +111,9 @@ Seconds Takeover::saved_on_queue(Seconds per_row) const {
 void Takeover::read_ahead(uint64_t new_rows, Seconds per_row) {
   const uint64_t ahead_for_each = node_.shared != nullptr ? 32 : 128;
   constexpr Seconds kWorkersStart{30e-3};
-  if (node_.shared != nullptr && node_.shared->absent_workers > 0 && node_.timer.elapsed() < kWorkersStart)
-    return;
+  const bool awaits_workers =
+      node_.shared != nullptr && node_.shared->absent_workers > 0 && !node_.output.marks_inner();
+  if (awaits_workers && node_.timer.elapsed() < kWorkersStart) return;
   queue_.drop_if_done();
   uint64_t wanted = needs_passes_ ? node_.timer.rows() / 8 : 0;
   if (node_.is_drained) wanted = queue_.waiting() + ahead_for_each * new_rows;
@@ -188,117 +144,32 @@ void Takeover::bring_sample_forward() {
   is_sampling_ = true;
 }
 
-bool Takeover::build(Seconds allowed) {
-  constexpr uint32_t kRowsAtATime = 64;
-  // Beginning may read rows ahead that no sample has told of.
-  const Seconds saved = saved_on_queue(usual_row());
-  if (pairs_ == nullptr && !begin_building()) return false;
-  const Clock::time_point start = Clock::now() - std::chrono::duration_cast<Clock::duration>(reading_);
-  Seconds expected{};
-  const auto is_affordable = [&](uint32_t rows) {
-    const Seconds before = std::exchange(reading_, Clock::now() - start);
-    const uint32_t new_rows = rows - std::exchange(timed_rows_, rows);
-    // One pause of the process must not be taken for the pace of all the rows to come.
-    if (rows > 1 && new_rows > 0) inner_row_.add((reading_ - before) / new_rows);
-    // Indexing takes about as long as reading. With more rows than expected, there may well be many more.
-    const double all_rows =
-        rows <= 1.1 * inner_rows_ + 100 ? std::max<double>(inner_rows_, rows) : 3.0 * rows;
-    expected = reading_ + inner_row_.value() * (2 * all_rows - rows);
-    return expected <= kOverrun * allowed || reading_ < allowed / 8;
-  };
-  const bool has_block = pairs_->read_block([&](uint32_t rows) {
-    return (rows > kRowsAtATime && rows % kRowsAtATime != 0) || is_affordable(rows);
-  });
-  is_affordable(pairs_->inner_rows());
-  is_built_ = has_block && (pairs_->holds_all_inner() || accepts_passes(expected, saved));
-  if (is_built_) {
-    building_ = expected;
-    return true;
-  }
-
-  if (not_before_ != kNever) node_.reason = "reading the inner side would have taken too long";
-  // A plan that is the node's own can wait where it is, so that no attempt is lost.
-  const bool may_wait = node_.has_second_plan() && not_before_ != kNever;
-  building_ = std::clamp(expected, (may_wait && !has_block ? 1 : 2) * building_, 4 * building_);
-  if (!may_wait) abandon_building();
-  return false;
-}
-
-void Takeover::abandon_building() {
-  drop_pairs();
-  call_server([&] { node_.inner.rescan(); });
-}
-
-// Searching with a row costs less than indexing it, and the rows of a search need not all be held at once.
-// Passes cannot be handed back, so the choice is made only where no other condition could make the engine the
-// slower.
-bool Takeover::should_index_outer() {
-  if (node_.fact(kIndexedSide) != kNeitherSide) return node_.fact(kIndexedSide) == kOuterSide;
-  if (was_rescanned_ || node_.has_other_conditions() || !node_.output.has_pairs ||
-      building_ > saved_on_queue(usual_row())) {
-    return false;
-  }
-  const auto is_much_smaller = [&] { return 4.0 * queue_.waiting() < inner_rows_; };
-  // The engine is about to take these rows, and only their end tells how many they are.
-  const bool takes_all = node_.is_drained && !node_.plan().scan.plan.parallel_aware;
-  while (takes_all && is_much_smaller() && read_one_ahead(usual_row())) continue;
-  return node_.outer.has_ended && is_much_smaller();
-}
-
 // What the usual join can be counted on to take for each row of the queue.
 Seconds Takeover::usual_row() const {
   return std::max(std::min(node_.timer.per_row() + deferred_, sampled_row_), all_samples_.value());
 }
 
-bool Takeover::begin_building() {
-  call_server([&] { prepare_expressions(node_); });
-  for (const ChildRows* side : {&node_.outer, &node_.inner}) {
-    if (!side->value.is_usable() || !side->distance.is_usable())
-      return give_up(
-          "an expression might fail on rows that other conditions keep from it, and the plan is parallel");
-  }
-  std::optional<NodeQuestion> question = question_of(node_, should_index_outer());
-  if (!question) return give_up("the engine does not take this distance or these options");
-  needs_passes_ |= question->indexes_outer;
-  pairs_ = &give_to_context(pairs_context_,
-                            std::make_unique<NodePairs>(node_, queue_, std::move(*question), pairs_context_));
-  pairs_->begin_block();
-  reading_ = {};
-  timed_rows_ = 0;
-  inner_row_ = {};
-  return true;
-}
-
-// The inner side has turned out too large to hold.
-bool Takeover::accepts_passes(Seconds each_pass, Seconds saved) {
-  needs_passes_ = true;
-  // Passes change the order of the pairs, cannot be handed back, and do not know an inner row when they meet
-  // it again.
-  if ((node_.fact(kIsOrdered) != 0 && node_.output.has_pairs) || node_.fact(kIsNarrowed) != 0 ||
-      node_.output.marks_inner()) {
-    return give_up("the inner side is too large for vibespatial.work_mem");
-  }
-  return node_.forced_rows >= 0 || each_pass <= kOverrun * saved;
-}
-
-// The first search is made while the usual join can still go on as if nothing had happened.
+// The first search is made while the usual join can still go on as if nothing had happened, unless this
+// process is bound to do as the others.
 bool Takeover::take_over() {
   constexpr Seconds kLeastSlack{1e-3};
   const Seconds per_row = node_.timer.per_row() + deferred_;
   pairs_->start_over();
   const Clock::time_point start = Clock::now();
-  const SearchStart search = pairs_->next_search(limit_of({kLeastSlack + building_, share_ahead_ * per_row}));
+  const bool is_bound = shares_inner_ && node_.output.marks_inner();
+  const SearchStart search = pairs_->next_search(
+      is_bound ? std::nullopt : limit_of({kLeastSlack + building_, share_ahead_ * per_row}));
   if (search == SearchStart::kTooSlow) back_off(Clock::now() - start);
   ledger_ = {.usual_row = per_row,
              .usual_match = node_.timer.per_result(),
              .slack = kLeastSlack + building_ / 4,
              .rows_before = pairs_->rows_done(),
              .time_before = pairs_->time_spent()};
-  if (search == SearchStart::kBegun) return true;
+  if (search == SearchStart::kBegun || is_bound) return true;
   pairs_->start_over();
   if (needs_passes_) drop_pairs();
   // The usual join may not have read its inner side yet.
-  if (!node_.has_second_plan()) call_server([&] { ExecReScan(node_.inner.plan); });
+  if (!node_.has_second_plan() && !shares_inner_) call_server([&] { ExecReScan(node_.inner.plan); });
   return false;
 }
 
@@ -386,6 +257,7 @@ void Takeover::publish() {
 }
 
 void Takeover::drop_pairs() {
+  leave_others();
   pairs_ = nullptr;
   is_built_ = false;
   MemoryContextReset(pairs_context_);

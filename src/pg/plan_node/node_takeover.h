@@ -39,6 +39,12 @@ class Takeover {
   // Makes the engine's work, if any, the connection's latest batch call.
   void publish();
 
+  // Call when the usual join of a right join asks for an outer row.
+  void enter_usual_join();
+
+  // For a process that will read no more of a shared inner side.
+  void leave_others();
+
   RowQueue& queue() { return queue_; }
   NodePairs& pairs() { return *pairs_; }
 
@@ -54,8 +60,16 @@ class Takeover {
     uint64_t rejected = 0;
   };
 
+  static constexpr Seconds kNever = Seconds::max();
+
   bool review_forced();
   bool review_at_start();
+  std::optional<Seconds> read_ahead_at_start();
+  bool review_with_others();
+  [[nodiscard]] Seconds first_estimate() const;
+  [[nodiscard]] Seconds time_among_builders(Seconds reading, Seconds indexing) const;
+  void follow_others();
+  void go_on_alone();
   bool give_up(const char* reason);
   [[nodiscard]] Seconds saved_on_queue(Seconds per_row) const;
   void read_ahead(uint64_t new_rows, Seconds per_row);
@@ -85,11 +99,14 @@ class Takeover {
   const double share_ahead_;  // of the time that the queue would take
   const size_t most_queue_bytes_;
   const double inner_rows_;  // as estimated
-  Seconds building_;         // as estimated
+  bool shares_inner_;
+  Seconds building_ = first_estimate();  // for this process
+  Seconds allowed_{};                    // for the latest attempt
   bool needs_passes_;
   bool was_rescanned_ = false;
   Seconds deferred_{};  // for each row, by a hash join that leaves most of its work for later
   bool knows_deferred_ = false;
+  void (InnerProgress::*before_usual_rows_)() = nullptr;
   Seconds not_before_{};
   uint64_t reviewed_rows_ = 0;
   uint64_t forced_searches_ = 0;

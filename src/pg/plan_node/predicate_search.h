@@ -1,6 +1,7 @@
 // How an engine finds the pairs that a join's condition may accept.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 
@@ -38,6 +39,13 @@ class PredicateSearch {
   // Comes before each search. A side by whose rows the distance varies has one for each value.
   virtual void set_distances(double /*largest*/, std::span<const double> /*of_probes*/,
                              std::span<const double> /*of_indexed*/) {}
+
+  // Of the values so far, where the thresholds depend on it.
+  [[nodiscard]] double largest_coordinate() const { return largest_coordinate_; }
+  void note_coordinate(double size) { largest_coordinate_ = std::max(largest_coordinate_, size); }
+
+ private:
+  double largest_coordinate_ = 0;
 };
 
 }  // namespace vs::pg

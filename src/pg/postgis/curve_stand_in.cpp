@@ -47,19 +47,18 @@ class CurveStandIn final : public SurveyedKind {
 
   [[nodiscard]] bool takes(double distance) const override { return is_usual(distance); }
   [[nodiscard]] Thresholds thresholds(double distance) const override {
-    return thresholds_of(metric_, distance, largest_coordinate_);
+    return thresholds_of(metric_, distance, largest_coordinate());
   }
 
  private:
   bool add(const SerializedGeometry& geometry, Datum value, ValueBatch& batch,
            InterruptCheck& interrupts) override {
     if (geometry.is_empty()) return false;
-    largest_coordinate_ = std::max(largest_coordinate_, check_curve(geometry, metric_, interrupts));
+    note_coordinate(check_curve(geometry, metric_, interrupts));
     return batch.add(value, interrupts);
   }
 
   const PostgisCurveMetric metric_;
-  double largest_coordinate_ = 0;
 };
 
 std::optional<bool> decide(const Arguments& args) {

@@ -32,6 +32,9 @@ class SurveyedKind : public PredicateSearch, private JoinKind {
       value = fetched(value);
       return kind_.add(SerializedGeometry(Detoasted(value).bytes()), value, *own_, interrupts);
     }
+    void add_all(std::span<const JoinValues> pieces, const Call& call) override {
+      own_->add_all(pieces, call);
+    }
     void expect_growth(double factor) override { own_->expect_growth(factor); }
     void truncate(uint64_t count) override { own_->truncate(count); }
     [[nodiscard]] JoinValues view() const override { return own_->view(); }

@@ -66,7 +66,8 @@ bool SurveyedShapes::add(const SerializedGeometry& geometry, Datum value, ValueB
 bool SurveyedShapes::add_shape(const SerializedGeometry& geometry, Datum value, ValueBatch& batch,
                                InterruptCheck& interrupts) {
   const Survey found = survey(geometry, interrupts);
-  largest_coordinate_ = std::max(largest_coordinate_, found.largest_coordinate());
+  // The distance accounts for the size of lone points.
+  note_coordinate(found.largest_coordinate());
   has_shapes_ = true;
   has_rings_ |= found.has_rings || !found.is_plain;
   has_holes_ |= found.has_holes || !found.is_plain;

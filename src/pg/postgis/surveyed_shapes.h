@@ -30,7 +30,7 @@ class SurveyedShapes : public SurveyedKind {
   // On geography its cached and uncached distances differ by 0.4%, and edges 1.9 m apart can measure 0.
   [[nodiscard]] Margin margin_of_shapes() const {
     return is_geography_ ? Margin{3, 0.006}
-                         : Margin{kPlaneMargin * (1 + largest_coordinate_), 2 * kPlaneMargin};
+                         : Margin{kPlaneMargin * (1 + largest_coordinate()), 2 * kPlaneMargin};
   }
 
   // Of the values so far.
@@ -47,7 +47,6 @@ class SurveyedShapes : public SurveyedKind {
 
   const SpaceOptions options_;
   const bool is_geography_;
-  double largest_coordinate_ = 0;  // but for lone points, whose size the distance accounts for
 };
 
 }  // namespace vs::pg

@@ -3,8 +3,6 @@
 // whole.
 #include "pg/postgis/track_stand_in.h"
 
-#include <algorithm>
-
 #include "core/gserialized_format.h"
 #include "core/metrics/approach.h"
 #include "pg/metric_functions.h"
@@ -21,7 +19,7 @@ class TrackStandIn final : public SurveyedKind {
   // PostGIS squares a negative distance.
   [[nodiscard]] bool takes(double distance) const override { return distance >= 0; }
   [[nodiscard]] Thresholds thresholds(double distance) const override {
-    return {distance + kPlaneMargin * (1 + largest_coordinate_ + distance), -1};
+    return {distance + kPlaneMargin * (1 + largest_coordinate() + distance), -1};
   }
 
  private:
@@ -33,11 +31,9 @@ class TrackStandIn final : public SurveyedKind {
     batch.add(value, interrupts);
     const auto tracks = std::get<Geometries>(batch.view());
     if (tracks.sample_count(tracks.size() - 1) < fixes) leave_to_postgis();
-    largest_coordinate_ = std::max(largest_coordinate_, largest);
+    note_coordinate(largest);
     return true;
   }
-
-  double largest_coordinate_ = 0;
 };
 
 }  // namespace

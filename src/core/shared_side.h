@@ -1,0 +1,45 @@
+// Side b of a join that several processes hold together, and what they build from it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "core/call.h"
+#include "core/index.h"
+#include "core/join.h"
+
+namespace vs {
+
+class SharedSide {
+ public:
+  enum Product : uint8_t { kValues, kGroups, kAsShapes, kPositions, kPointIndex, kOtherIndex, kProducts };
+  using Build = std::function<Index(const Call& call)>;
+
+  virtual ~SharedSide() = default;
+
+  // One process builds it, with memory and threads for all. The others wait, and read the same arrays.
+  virtual Index once(Product product, const Call& call, const Build& build) = 0;
+
+  // Tells this side from all others that the GPU service holds. It is a multiple of kProducts, and not 0.
+  [[nodiscard]] virtual uint64_t key() const = 0;
+
+  // Those that are at work on the join, and at least 1.
+  [[nodiscard]] virtual int processes() const = 0;
+};
+
+// Null stands for a side that is not shared.
+inline Index built_once(SharedSide* side, SharedSide::Product product, const Call& call,
+                        const SharedSide::Build& build) {
+  return side != nullptr ? side->once(product, call, build) : build(call);
+}
+
+// A side of points gets a second index when shapes search it.
+inline SharedSide::Product index_product(const JoinJob& job) {
+  return std::holds_alternative<Points>(job.b) ? SharedSide::kPointIndex : SharedSide::kOtherIndex;
+}
+
+// The values' arrays must last as long as the index.
+void add_values(Index& index, const JoinValues& values);
+JoinValues read_values(Index::Reader& index);
+
+}  // namespace vs

@@ -1,0 +1,153 @@
+// How far the processes of a parallel plan are with the inner side that they share. It lies in the plan's
+// shared memory.
+//
+// A process that has given a row may be stuck until the leader takes it, so no process ever waits for one
+// that is outside this node: only for one that is reading, building or choosing at that moment. An error in
+// any of them ends the query, and with it the wait.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+
+#include "core/shared_side.h"
+#include "pg/parallel/shared_store.h"
+
+extern "C" {
+#include <storage/condition_variable.h>
+#include <storage/spin.h>
+}
+
+namespace vs::pg {
+
+// For std::lock_guard. Nothing that may fail or take long is done under it.
+class SpinLock {
+ public:
+  SpinLock() { SpinLockInit(&lock_); }
+  void lock() { SpinLockAcquire(&lock_); }
+  void unlock() { SpinLockRelease(&lock_); }
+
+ private:
+  slock_t lock_{};
+};
+
+// Consecutive rows of one process's share.
+struct SharedPiece {
+  Stored rows;
+  Stored side;  // what NodeSide has made of them
+  uint64_t working_bytes;
+  uint32_t size;
+  uint32_t first_regular;  // the size, if no row is
+};
+
+struct SharedProduct {
+  enum State : uint8_t { kMissing, kUnderWay, kStored, kRefused };
+
+  State state;
+  Stored stored;
+};
+
+// As many pieces as vibespatial.work_mem holds.
+struct SharedBlock {
+  uint32_t first_piece;
+  uint32_t end_piece;
+  std::array<SharedProduct, SharedSide::kProducts> products;
+};
+
+class InnerProgress {
+ public:
+  enum class Stage : uint8_t {
+    kReading,
+    kRead,
+    kAbandoned,  // each process is left to itself
+  };
+
+  static constexpr size_t kMostBlocks = 128;
+
+  InnerProgress(size_t memory_bytes, uint64_t service_key);
+
+  [[nodiscard]] Stage stage() const { return stage_; }
+  // Some process has come to the end, so the others have little left.
+  [[nodiscard]] bool is_nearly_read() const { return is_nearly_read_; }
+
+  // A reader takes rows that no other will get. It may pause, but the side is not read until it has ended.
+  // False if there is nothing more to read.
+  bool begin_reading(bool is_resuming);
+  void pause_reading();
+  // True for the last, which must then settle the stage.
+  bool end_reading(double largest_coordinate);
+  // Has no effect once it is settled.
+  void settle(Stage stage);
+  // Waits until the stage is settled or a reader has paused.
+  Stage await_readers();
+
+  // False if there are too many.
+  bool add_piece(const SharedPiece& piece);
+  [[nodiscard]] std::span<const SharedPiece> pieces() const { return {pieces_.data(), piece_count_}; }
+  [[nodiscard]] double largest_coordinate() const { return largest_coordinate_; }
+
+  // False if the pieces would need too many.
+  bool cut_blocks(size_t block_bytes);
+  std::span<SharedBlock> blocks() { return {blocks_.data(), block_count_}; }
+
+  // Waits while another process builds it. The caller has to build one that is kMissing, and then set it.
+  SharedProduct claim(SharedProduct& product);
+  void set(SharedProduct& product, SharedProduct value);
+
+  // A right join goes to the engine in all processes or in none, and the first to come chooses.
+  bool claim_choice() { return !is_choice_claimed_.exchange(true); }
+  struct Choice {
+    std::optional<Seconds> time_for_building;  // nothing for the usual join
+    Seconds usual_row;
+  };
+  void choose(Choice choice);
+  Choice await_choice();
+
+  // The chooser holds outer rows that it has read ahead, and Parallel Hash ends as soon as all who have
+  // entered it are out of rows. So the others take none from the usual join until the chooser has entered it
+  // too.
+  void chooser_enters();
+  void await_chooser();
+
+  // The last process to end gives a right join's inner rows that stand alone. After it none can begin.
+  bool begin_marking();
+  bool end_marking();
+
+  const uint64_t key;
+  StoreState store;
+  std::atomic<int> processes = 0;  // at work on the join
+  std::atomic<uint64_t> rows_read = 0;
+  std::atomic<uint64_t> working_bytes = 0;
+  Stored marks{};  // of a right join, for each row
+
+ private:
+  static constexpr size_t kMostPieces = 2048;
+
+  template <class Change>
+  void announce(Change change);
+  template <class Condition>
+  void wait_until(Condition condition);
+
+  SpinLock lock_;
+  ConditionVariable changed_{};
+  std::atomic<Stage> stage_ = Stage::kReading;
+  std::atomic<bool> is_nearly_read_ = false;
+  int readers_ = 0;  // that have not ended
+  int paused_ = 0;
+  double largest_coordinate_ = 0;
+  std::atomic<bool> is_choice_claimed_ = false;
+  bool is_chosen_ = false;
+  Choice choice_{};
+  bool has_chooser_entered_ = false;
+  int markers_ = 0;
+  bool has_marking_ended_ = false;
+  uint32_t piece_count_ = 0;
+  uint32_t block_count_ = 0;
+  // Most queries never touch these.
+  std::array<SharedPiece, kMostPieces> pieces_;
+  std::array<SharedBlock, kMostBlocks> blocks_;
+};
+
+}  // namespace vs::pg

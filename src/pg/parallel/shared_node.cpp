@@ -1,0 +1,108 @@
+#include "pg/parallel/shared_node.h"
+
+#include <algorithm>
+#include <new>
+#include <utility>
+
+#include "pg/guard.h"
+#include "pg/plan_node/node_takeover.h"
+
+extern "C" {
+#include <common/pg_prng.h>
+}
+
+namespace vs::pg {
+namespace {
+
+struct SharedWithInner {
+  SharedNode node;
+  InnerProgress progress;
+};
+
+InnerProgress* progress_after(SharedNode* shared) {
+  return &reinterpret_cast<SharedWithInner*>(shared)->progress;
+}
+
+// A system that does not overcommit sets all of it aside, so it is not far larger than it may need to be.
+size_t segment_bytes(const NodeState& node) {
+  constexpr double kForAnyTable = 256 << 20;
+  const Plan& inner = *node.inner.plan->plan;
+  const double wanted = kForAnyTable + 8 * inner.plan_rows * (inner.plan_width + 64);
+  return static_cast<size_t>(std::min(wanted, static_cast<double>(allowance_among(1).bytes)));
+}
+
+// What the leader holds of an earlier scan is not what the new workers would share.
+void begin_scan(NodeState& node) {
+  node.is_at_work = false;
+  if (node.shared->segment == DSM_HANDLE_INVALID) return;
+  drop_takeover(node);
+  constexpr uint64_t kKeysOfOneJoin = SharedSide::kProducts * InnerProgress::kMostBlocks;
+  const uint64_t key =
+      kKeysOfOneJoin * pg_prng_uint64_range(&pg_global_prng_state, 1, UINT64_MAX / kKeysOfOneJoin - 1);
+  node.progress = new (progress_after(node.shared)) InnerProgress(segment_bytes(node), key);
+}
+
+}  // namespace
+
+void begin_work(NodeState& node) {
+  if (node.progress != nullptr && !std::exchange(node.is_at_work, true)) ++node.progress->processes;
+}
+
+void end_work(NodeState& node) {
+  if (!std::exchange(node.is_at_work, false)) return;
+  --node.progress->processes;
+  if (node.takeover != nullptr) node.takeover->leave_others();
+}
+
+Size shared_size(CustomScanState* scan, ParallelContext* /*parallel*/) {
+  return as_join_node(&scan->ss.ps)->fact(kHasInnerShare) != 0 ? sizeof(SharedWithInner) : sizeof(SharedNode);
+}
+
+// Without a segment there are no workers.
+void share_as_leader(CustomScanState* scan, ParallelContext* parallel, void* memory) {
+  NodeState& node = *as_join_node(&scan->ss.ps);
+  if (parallel->seg == nullptr) return;
+  node.shared = new (memory) SharedNode{node.is_drained, parallel->nworkers};
+  if (node.fact(kHasInnerShare) != 0) {
+    node.shared->segment = dsm_segment_handle(parallel->seg);
+    SharedFileSetInit(&node.shared->files, parallel->seg);
+  }
+  begin_scan(node);
+}
+
+// The workers of the last scan have ended.
+void share_again(CustomScanState* scan, ParallelContext* /*parallel*/, void* /*memory*/) {
+  NodeState& node = *as_join_node(&scan->ss.ps);
+  if (node.shared == nullptr) return;
+  node.shared->absent_workers = node.shared->workers;
+  if (node.progress != nullptr && node.progress->store.files > 0) SharedFileSetDeleteAll(&node.shared->files);
+  begin_scan(node);
+}
+
+void share_as_worker(CustomScanState* scan, shm_toc* /*contents*/, void* memory) {
+  NodeState& node = *as_join_node(&scan->ss.ps);
+  node.shared = static_cast<SharedNode*>(memory);
+  node.is_drained = node.shared->is_drained;
+  --node.shared->absent_workers;
+  if (node.shared->segment == DSM_HANDLE_INVALID) return;
+  SharedFileSetAttach(&node.shared->files, dsm_find_mapping(node.shared->segment));
+  node.progress = progress_after(node.shared);
+}
+
+// Workers get here before the leader sees the end of their rows, and the leader before the memory goes.
+void stop_sharing(CustomScanState* scan) {
+  NodeState& node = *as_join_node(&scan->ss.ps);
+  if (node.shared == nullptr) return;
+  end_work(node);
+  if (node.progress != nullptr) drop_takeover(node);
+  node.progress = nullptr;
+  SharedNode& shared = *std::exchange(node.shared, nullptr);
+  const std::lock_guard held(shared.lock);
+  if (IsParallelWorker()) {
+    shared.totals.add(node.totals);
+  } else {
+    node.totals.add(shared.totals);
+  }
+}
+
+}  // namespace vs::pg
