@@ -10,7 +10,7 @@ from workload import Postgis
 _PART_SECONDS = 1.0
 # GEOS 3.14 takes minutes for the Fréchet distance of some single pairs.
 _MOST_SECONDS = 4
-_EMPTY_PART = 2**31 - 1
+EMPTY_PART = 2**31 - 1
 _RECOMPUTED = 3
 
 
@@ -27,7 +27,7 @@ def _time_part(session: Session, job: Postgis, every: int, patience: float) -> f
     return best_of(session, job.timed or _store(job), patience=patience).seconds
 
 
-def _fair_step(step: float) -> int:
+def fair_step(step: float) -> int:
     """Tracks come in tens, and every tenth point is in the countryside, so a step is prime to ten."""
     every = max(1, int(step))
     while math.gcd(every, 10) > 1:
@@ -49,7 +49,7 @@ def _time_growing_parts(session: Session, job: Postgis, every: int, fixed: float
             return min(seconds, _time_part(session, job, 1, _PART_SECONDS - seconds))
         # A small part may have missed the costly rows, so it says little about one that is far larger.
         growth = min(20, _PART_SECONDS / max(seconds - fixed, 1e-6))
-        finished, every = every, _fair_step(every / growth)
+        finished, every = every, fair_step(every / growth)
 
 
 def _is_parallel(session: Session, job: Postgis) -> bool:
@@ -92,8 +92,8 @@ def measure(session: Session, job: Postgis, cores: int) -> Peer:
     if job.keys:
         keys = int(session.value(job.keys))
         # What a part without keys takes is not to be scaled up.
-        fixed = _time_part(session, job, _EMPTY_PART, _PART_SECONDS / 10)
-        seconds = _time_growing_parts(session, job, _fair_step(keys / cores), fixed)
+        fixed = _time_part(session, job, EMPTY_PART, _PART_SECONDS / 10)
+        seconds = _time_growing_parts(session, job, fair_step(keys / cores), fixed)
     else:
         keys, fixed, seconds = 0, 0, _time_part(session, job, 1, _PART_SECONDS)
     if job.timed and seconds:

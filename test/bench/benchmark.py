@@ -89,7 +89,7 @@ def main() -> None:
         for name, value in machine.items():
             print(f"{name}: {value or 'none'}")
         modes = _choose_modes(options.mode, bool(machine["card"]))
-        bench = Bench(session, options.only)
+        bench = Bench(session, options.only, bool(machine["card"]))
         results = [r for name in modes if name in MODES for r in _run_mode(name, bench, machine, options)]
 
     failures = [result.name for result in results if result.is_fault]

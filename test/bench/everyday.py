@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import against_systems
 from curve_join_workloads import TRACKS
 from point_workloads import POINTS, PROBES, gist_index
-from public_workloads import CITIES
+from public_workloads import CITIES, COUNTRIES
 from result import Peer, Result
 from session import Session
 from shape_workloads import BUILDINGS, ROADS, ZONES
@@ -17,7 +17,6 @@ from track_workloads import TRIPS, cpa_within, index_in_time
 # Ours may take at most half the time of each system outside the database.
 _OVER_OTHERS = 2
 
-COUNTRIES = Table("countries", None, "ST_SetSRID(geom, 4326) AS geom", source="public_countries")
 SITES = replace(
     BUILDINGS, name="sites", columns=f"{BUILDINGS.columns}, (5 + id % 46)::float8 AS reach, id % 20 AS kind"
 )
@@ -56,7 +55,21 @@ class Job:
 
     @property
     def query(self) -> str:
-        return self.form.format(a=self.a.name, b=self.b.name, on=self.condition)
+        return self.query_with()
+
+    def query_with(self, a: str = "", b: str = "") -> str:
+        """With a subquery in place of a table."""
+        return self.form.format(a=a or self.a.name, b=b or self.b.name, on=self.condition)
+
+    @property
+    def floor(self) -> str:
+        """Only reads the rows of each side."""
+        sides = [table for side, table in (("{a}", self.a), ("{b}", self.b)) if side in self.form]
+        rows = " UNION ALL ".join(f"SELECT geom FROM {table.name}" for table in sides)
+        return f"SELECT count(geom) FROM ({rows}) sides"
+
+    def describe(self, session: Session) -> str:
+        return self.work.format(*(f"{int(session.value(table.count)):,}" for table in self.tables))
 
     @property
     def other_query(self) -> str:
@@ -72,11 +85,11 @@ _COUNTS = (
 
 
 _ORDER = "ORDER BY b.geom <-> a.geom"
-_LATERAL = "SELECT count(*), {sum} FROM {{a}} a {join} LATERAL (SELECT {found} FROM {{b}} b {{on}}) n ON true"
+LATERAL = "SELECT count(*), {sum} FROM {{a}} a {join} LATERAL (SELECT {found} FROM {{b}} b {{on}}) n ON true"
 _KNN = "SELECT count(*), {sum} FROM {{a}} a JOIN {{b}} b ON ST_KNN(a.geom, b.geom, {k}, false)"
 
 
-def _near(distance: float | str) -> str:
+def near(distance: float | str) -> str:
     return f"ST_DWithin(a.geom, b.geom, {distance})"
 
 
@@ -134,7 +147,7 @@ JOBS = [
         "{0} points within 10 m of {1} roads",
         PROBES,
         ROADS,
-        _near(10),
+        near(10),
         8,
         predicate=("dwithin", 10),
     ),
@@ -143,27 +156,27 @@ JOBS = [
         "{0} buildings within 20 m of {1} roads",
         BUILDINGS,
         ROADS,
-        _near(20),
+        near(20),
         10,
         predicate=("dwithin", 20),
     ),
-    Job("radius_by_row", "{1} points within 5 to 50 m of {0} buildings", SITES, POINTS, _near("a.reach"), 10),
+    Job("radius_by_row", "{1} points within 5 to 50 m of {0} buildings", SITES, POINTS, near("a.reach"), 10),
     Job(
         "radius_in_metres",
         "{0} × {1} `geography` points within 35 m",
         PROBES_ON_GLOBE,
         POINTS_ON_GLOBE,
-        _near(35),
+        near(35),
         20,
         is_portable=False,
     ),
-    Job("any_near", "`EXISTS`, {0} × {1} points within 35 m", PROBES, POINTS, _near(35), 25, _EXISTS),
+    Job("any_near", "`EXISTS`, {0} × {1} points within 35 m", PROBES, POINTS, near(35), 25, _EXISTS),
     Job(
         "none_near",
         "`NOT EXISTS`, {0} points within 50 m of {1} roads",
         PROBES,
         ROADS,
-        _near(50),
+        near(50),
         25,
         _EXISTS.replace("EXISTS", "NOT EXISTS"),
     ),
@@ -174,7 +187,7 @@ JOBS = [
         POINTS,
         f"{_ORDER} LIMIT 1",
         50,
-        _LATERAL.format(sum="sum(n.id)", join="JOIN", found="b.id"),
+        LATERAL.format(sum="sum(n.id)", join="JOIN", found="b.id"),
         predicate=("nearest", None),
         other_form=_KNN.format(sum="sum(b.id)", k=1),
     ),
@@ -196,7 +209,7 @@ JOBS = [
         BUILDINGS,
         f"{_ORDER} LIMIT 5",
         12,
-        _LATERAL.format(sum="round(sum(d))", join="JOIN", found="ST_Distance(b.geom, a.geom) AS d"),
+        LATERAL.format(sum="round(sum(d))", join="JOIN", found="ST_Distance(b.geom, a.geom) AS d"),
         other_form=_KNN.format(sum="round(sum(ST_Distance(a.geom, b.geom)))", k=5),
     ),
     Job(
@@ -206,7 +219,7 @@ JOBS = [
         SITES,
         f"WHERE b.kind = a.kind AND b.id <> a.id {_ORDER} LIMIT 1",
         30,
-        _LATERAL.format(sum="round(sum(d))", join="LEFT JOIN", found="b.geom <-> a.geom AS d"),
+        LATERAL.format(sum="round(sum(d))", join="LEFT JOIN", found="b.geom <-> a.geom AS d"),
         is_portable=False,
     ),
     Job(
@@ -239,7 +252,7 @@ ONE_VALUE = [
         TRACKS,
         f"VS_Distance(geom, (SELECT geom FROM tracks OFFSET 7 LIMIT 1), '{metric}')",
         30,
-        "SELECT count(*), sum(id) FROM (SELECT id FROM {a} ORDER BY {on} LIMIT 10) alike",
+        "SELECT count(*), sum(id) FROM (SELECT id FROM {a} a ORDER BY {on} LIMIT 10) alike",
         is_portable=False,
     )
     for metric in ("hausdorff", "frechet", "dtw")
@@ -255,7 +268,7 @@ def measure(session: Session, job: Job) -> list[Result]:
     usual = best_of(session, job.query)
     session.run("RESET vibespatial.enable_join")
     ours = best_of(session, job.query)
-    work = job.work.format(*(f"{int(session.value(table.count)):,}" for table in job.tables))
+    work = job.describe(session)
     postgis = Peer("PostGIS", usual.seconds, 1, int(usual.rows != ours.rows))
     results = [Result(job.name, work, "cpu", ours, postgis, target=job.target)]
 

@@ -21,6 +21,7 @@ import metric_workloads
 import never_slower
 import on_cpu
 import on_gpu
+import parallel
 import plan_node
 import plan_node_workloads
 import point_workloads
@@ -30,7 +31,7 @@ import shape_workloads
 import track_workloads
 from result import Result
 from session import CORES, Session
-from tables import Table, generate
+from tables import Table, generate, run_at_once
 from timing import PATIENCE_SECONDS
 
 SMALL_SCALE = 0.05
@@ -85,10 +86,11 @@ def _cost_of(what: str) -> Iterator[None]:
 class Bench:
     session: Session
     only: re.Pattern[str]
+    has_card: bool
     # The scale at which each table was last made.
     _scales: dict[Table, float] = field(default_factory=dict)
 
-    def each(self, jobs: Sequence[_Job], scale: float) -> Iterator[_Job]:
+    def prepare(self, jobs: Sequence[_Job], scale: float) -> list[_Job]:
         """Those that are asked for and have their data, once their tables are made."""
         chosen = [
             job
@@ -100,7 +102,10 @@ class Bench:
             with _cost_of(f"making the tables at scale {scale}"):
                 generate(missing, scale)
             self._scales |= dict.fromkeys(missing, scale)
-        for job in chosen:
+        return chosen
+
+    def each(self, jobs: Sequence[_Job], scale: float) -> Iterator[_Job]:
+        for job in self.prepare(jobs, scale):
             with _cost_of(job.name):
                 yield job
 
@@ -136,6 +141,20 @@ def _unchanged_sql(bench: Bench, scale: float) -> Iterator[Result]:
         yield from everyday.measure(bench.session, job)
     for job in bench.each(everyday.ONE_VALUE, scale / SMALL_SCALE):
         yield from everyday.measure(bench.session, job)
+
+
+def _unchanged_sql_in_parallel(bench: Bench, scale: float) -> Iterator[Result]:
+    if not bench.has_card:
+        print(
+            f"There is no usable card, so the rows for gpu and auto and {parallel.ALIKE_TRACKS.name} are skipped."
+        )
+    jobs = bench.prepare(parallel.jobs(bench.has_card), scale)
+    with _cost_of("making the indexes"):
+        run_at_once(job.index(table) for job in jobs for table in job.tables)
+    if bench.has_card:
+        on_gpu.start_service(bench.session)
+    for job in bench.each(jobs, scale):
+        yield from parallel.measure(job, bench.has_card)
 
 
 def _against_usual_plan(bench: Bench, scale: float) -> Iterator[Result]:
@@ -190,6 +209,12 @@ MODES = {
         "Unchanged joins on one core, against PostGIS and three systems outside it.",
         SMALL_SCALE,
         _unchanged_sql,
+    ),
+    "parallel": Mode(
+        f"Unchanged joins with {CORES - 1} workers, against PostGIS and on each engine. A target from everyday"
+        " is halved, and also met within 3 times the floor.",
+        1 if CORES >= 16 else SMALL_SCALE,
+        _unchanged_sql_in_parallel,
     ),
     "metrics": Mode("The metrics that PostGIS lacks, on one core.", 1, _against_libraries),
     "overheads": Mode(

@@ -1,15 +1,16 @@
 """Measures the GPU engine against the CPU engine and the peers, and `auto` against the faster engine."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 
 import against_postgis
 import against_scipy
 from result import Peer, Result
-from session import CORES, connect
+from session import CORES, Session, connect
 from timing import PATIENCE_SECONDS, Timing, best_of, time_ours
 from workload import Float32, Workload
 
@@ -17,19 +18,48 @@ AUTO_SLOWDOWN = 1.2
 _TURNS = 3
 _SECONDS = attrgetter("seconds")
 _ROUNDED_VALUES = 500_000
+_ENGINES = ("cpu", "gpu", "auto")
+
+# Times a job on an engine, with so many seconds of patience.
+_Timer = Callable[[str, float], Timing]
+
+
+def start_service(session: Session) -> None:
+    session.use_engine("gpu", CORES)
+    session.run("SELECT VS_FrechetMatrix(ARRAY[ring()], ARRAY[spiral()])")
+
+
+def _in_turns(time: _Timer, engines: Iterable[str], patience: float) -> dict[str, Timing]:
+    """The engines take turns, since a shared host's speed changes within a second."""
+    turns: dict[str, list[Timing]] = {engine: [] for engine in engines}
+    for _ in range(_TURNS):
+        for engine, taken in turns.items():
+            if not taken or sum(t.runs * t.seconds for t in taken) + taken[-1].seconds < patience:
+                taken.append(time(engine, patience / _TURNS))
+    return {engine: min(taken, key=_SECONDS) for engine, taken in turns.items()}
+
+
+def time_engines(time: _Timer, patience: float) -> tuple[dict[str, Timing], str]:
+    """Also names the faster engine. Where auto seems too slow, both it and that one are timed again."""
+    times = _in_turns(time, _ENGINES, patience)
+    faster = min("cpu", "gpu", key=lambda name: times[name].seconds)
+    if times["auto"].seconds > AUTO_SLOWDOWN * times[faster].seconds:
+        for name, again in _in_turns(time, (faster, "auto"), patience).items():
+            times[name] = min(times[name], again, key=_SECONDS)
+    return times, faster
 
 
 class Engines:
     """A connection for each engine, so that what is not timed can run on all at once."""
 
     def __init__(self, connections: ExitStack) -> None:
-        self._sessions = {name: connections.enter_context(connect()) for name in ("cpu", "gpu", "auto")}
+        self._sessions = {name: connections.enter_context(connect()) for name in _ENGINES}
         for name, session in self._sessions.items():
             session.use_engine(name, CORES)
             # Scans at the same time would start at different rows, and round a sum differently.
             session.run("SET synchronize_seqscans = off")
         self._gpu = self._sessions["gpu"]
-        self._gpu.run("SELECT VS_FrechetMatrix(ARRAY[ring()], ARRAY[spiral()])")  # Starts the service.
+        start_service(self._gpu)
 
     def _digests(self, workload: Workload) -> dict[str, list[str]]:
         query = f"SELECT count(*), sum(hash_record_extended(r, 0)) FROM ({workload.query} OFFSET 0) r"
@@ -43,24 +73,6 @@ class Engines:
         timing = time_ours(self._gpu, workload, patience)
         self._gpu.use_engine("gpu", CORES)
         return timing
-
-    def _in_turns(self, workload: Workload, engines: Iterable[str], patience: float) -> dict[str, Timing]:
-        """The engines take turns, since a shared host's speed changes within a second."""
-        turns: dict[str, list[Timing]] = {engine: [] for engine in engines}
-        for _ in range(_TURNS):
-            for engine, taken in turns.items():
-                if not taken or sum(t.runs * t.seconds for t in taken) + taken[-1].seconds < patience:
-                    taken.append(self._time(workload, engine, patience / _TURNS))
-        return {engine: min(taken, key=_SECONDS) for engine, taken in turns.items()}
-
-    def _times(self, workload: Workload, patience: float) -> tuple[dict[str, Timing], str]:
-        """Also names the faster engine. Where auto seems too slow, both it and that one are timed again."""
-        times = self._in_turns(workload, self._sessions, patience)
-        faster = min("cpu", "gpu", key=lambda name: times[name].seconds)
-        if times["auto"].seconds > AUTO_SLOWDOWN * times[faster].seconds:
-            for name, again in self._in_turns(workload, (faster, "auto"), patience).items():
-                times[name] = min(times[name], again, key=_SECONDS)
-        return times, faster
 
     def _rounding(self, job: Float32) -> tuple[int, int]:
         """The numbers of values compared, and of those that are too far from the exact ones."""
@@ -77,7 +89,7 @@ class Engines:
         # First, so that every engine is warm when it is timed.
         digests = self._digests(workload)
         floor = best_of(self._gpu, workload.floor, patience=patience / 4).seconds
-        times, faster = self._times(workload, patience)
+        times, faster = time_engines(partial(self._time, workload), patience)
         work = workload.describe(self._gpu)
         for name, peer, target in (("gpu", "cpu", workload.over_cpu), ("auto", faster, 1 / AUTO_SLOWDOWN)):
             rows = int(digests["cpu"][0])

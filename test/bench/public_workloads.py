@@ -11,6 +11,7 @@ from curve_workloads import MEASURES, matrix
 from plan_node_workloads import radius_join
 from point_workloads import count, nearest_8
 from public_data import SHAPE_FILES, SHAPE_TYPES, load_tables
+from shape_workloads import near
 from tables import Table
 from track_workloads import approach
 from workload import KdTree, Workload
@@ -36,6 +37,7 @@ STORMS, VESSELS = _curves("storms"), _curves("vessels")
 COARSE, FINE = _curves("borders_50m"), _curves("borders_10m")
 CITIES = Table("cities", None, "geom::geometry(Point, 4326)", source="public_cities")
 CITIES_ON_GLOBE = replace(CITIES, name="cities_on_globe", columns="geom::geography")
+COUNTRIES = Table("countries", None, "ST_SetSRID(geom, 4326) AS geom", source="public_countries")
 LIDAR = Table("lidar", None, "geom::geometry(PointZ, 2994)", source="public_lidar")
 VOYAGES = replace(_curves("voyages"), columns="ST_Transform(geom, 32618) AS geom")
 
@@ -64,6 +66,7 @@ ON_THE_CPU = [
         nearest_8("cities/nearest_8_within", "{0} towns, 8 nearest within 1°", CITIES, CITIES, 1),
         kd_tree=KdTree(1, k=8),
     ),
+    near("cities_in_countries", "{0} towns in {1} countries", CITIES, COUNTRIES),
     against_dbscan("cities/clue", "{0} towns, a radius of 0.1°", CITIES, 0.1),
     replace(
         count("lidar/neighbor_count", "{0} points in 3D, others within 5 ft", LIDAR, 5, dims=3),

@@ -27,6 +27,7 @@ def format_bytes(size: int) -> str:
 def _profile(result: Result) -> str:
     ours = result.ours
     parts = [f"engine: {ours.engine}"] if ours.engine else []
+    parts += [f"{ours.workers} workers"] if ours.workers is not None else []
     parts += [f"{stage} {format_time(seconds)}" for stage, seconds in ours.stage_seconds.items()]
     if ours.peak_bytes is not None:
         excess = f", MORE THAN the {format_bytes(ours.allowed_bytes)} allowed" * result.exceeds_memory
@@ -42,9 +43,9 @@ def format_result(result: Result, *, with_profile: bool) -> str:
     line = _COLUMNS.format(
         result.name,
         result.variant,
-        format_time(result.ours.seconds),
+        format_bytes(result.ours.peak_bytes or 0) if peer.peak_bytes else format_time(result.ours.seconds),
         peer.name,
-        format_time(peer.seconds),
+        format_bytes(peer.peak_bytes) if peer.peak_bytes else format_time(peer.seconds),
         format_ratio(result.ratio),
         "" if result.target is None else format_ratio(result.target),
         {True: "met", False: "MISSED", None: ""}[result.is_met],

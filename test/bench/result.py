@@ -17,13 +17,15 @@ class Peer:
     mismatches: int
     note: str = ""
     was_stopped: bool = False
+    # With this, memory is compared instead of time.
+    peak_bytes: int | None = None
 
 
 @dataclass(frozen=True)
 class Result:
     name: str
     work: str
-    # cpu, avx2, gpu, float32 or auto.
+    # cpu, avx2, gpu, float32, auto or memory.
     variant: str
     ours: Timing
     peer: Peer
@@ -34,6 +36,8 @@ class Result:
 
     @property
     def ratio(self) -> float:
+        if self.peer.peak_bytes and self.ours.peak_bytes:
+            return self.peer.peak_bytes / self.ours.peak_bytes
         return self.peer.seconds / self.ours.seconds
 
     @property

@@ -36,9 +36,26 @@ def nearest(name: str, work: str, a: Table, b: Table) -> Workload:
     return _workload(name, work, a, b, "k => 1", search)
 
 
+def _count_per_zone() -> Workload:
+    join = f"VS_DistanceJoinQuery({PROBES.side}, {ZONES.side}, 0)"
+    query = (
+        f"SELECT id, coalesce(n, 0) AS n FROM {ZONES.name}"
+        f" LEFT JOIN (SELECT b_id AS id, count(*) AS n FROM {join} GROUP BY b_id) counts USING (id)"
+    )
+    pairs = near("count_per_zone", "for each of {0} zones, how many of {1} points", ZONES, PROBES)
+    assert pairs.postgis
+    theirs = (
+        f"SELECT a.id, count(b.id) FROM {ZONES.name} a LEFT JOIN {PROBES.name} b"
+        f" ON ST_Contains(a.geom, b.geom) WHERE {in_part('a.id')} GROUP BY a.id"
+    )
+    postgis = replace(pairs.postgis, query=theirs, ours=query, timed="")
+    return replace(pairs, query=query, summary="count(*), sum(id * n)", postgis=postgis)
+
+
 ON_THE_CPU = [
     near("points_in_zones", "{0} points in {1} zones of 200 vertices", PROBES, ZONES),
     near("zones_over_points", "the same, with the points as side `b`", ZONES, PROBES),
+    _count_per_zone(),
     near("buildings_in_zones", "{0} buildings and the {1} zones that they meet", BUILDINGS, ZONES),
     near("overlapping_buildings", "{0} buildings that meet each other", BUILDINGS, BUILDINGS),
     near("roads_through_zones", "{0} roads of 16 vertices and the {1} zones that they meet", ROADS, ZONES),

@@ -45,6 +45,11 @@ def _run_alone(sql: str) -> None:
         session.run(f"SET work_mem = '256MB'; {sql}")
 
 
+def run_at_once(statements: Iterable[str]) -> None:
+    with ThreadPoolExecutor(CORES) as connections:
+        list(connections.map(_run_alone, dict.fromkeys(statements)))
+
+
 def _stretches(table: Table, scale: float) -> list[str]:
     """Queries that give the table's rows between them, one for each core."""
     if table.source:

@@ -27,6 +27,7 @@ class Timing:
     stage_seconds: dict[str, float] = field(default_factory=dict)
     peak_bytes: int | None = None
     allowed_bytes: int = 0
+    workers: int | None = None
 
 
 def _run_once(session: Session, sql: str, is_batch: bool) -> Timing:
@@ -67,12 +68,13 @@ def _growth(session: Session) -> Iterator[list[int]]:
         growth.append(max(0, _private_bytes(process, "VmHWM") - before))
 
 
-def _with_plan_node(session: Session, sql: str, timing: Timing) -> Timing:
+def with_plan_node(session: Session, sql: str, timing: Timing) -> Timing:
     plan = "\n".join(line for [line] in session.run(f"EXPLAIN (ANALYZE, TIMING OFF) {sql}").rows)
-    node = re.search(r"Engine: (cpu|gpu).*?Peak Memory: (\d+)", plan, re.DOTALL)
+    timing = replace(timing, workers=max(map(int, re.findall(r"Workers Launched: (\d+)", plan)), default=0))
+    node = re.search(r"Engine: (cpu|gpu|index)(?:.*?Peak Memory: (\d+))?", plan, re.DOTALL)
     if not node:
         return replace(timing, engine="PostGIS, by the plan node's choice")
-    return replace(timing, engine=node[1], peak_bytes=1024 * int(node[2]))
+    return replace(timing, engine=node[1], peak_bytes=1024 * int(node[2]) if node[2] else None)
 
 
 def time_ours(session: Session, workload: Workload, patience: float = PATIENCE_SECONDS) -> Timing:
@@ -80,7 +82,7 @@ def time_ours(session: Session, workload: Workload, patience: float = PATIENCE_S
     with _growth(session) as growth:
         timing = best_of(session, workload.timed, is_batch=workload.form is Form.BATCH, patience=patience)
     if workload.form is Form.PLAN_NODE:
-        timing = _with_plan_node(session, workload.timed, timing)
+        timing = with_plan_node(session, workload.timed, timing)
     if growth:
         timing = replace(timing, peak_bytes=max(growth[0], timing.peak_bytes or 0))
     allowed = session.value("SELECT pg_size_bytes(current_setting('vibespatial.work_mem'))")
