@@ -250,7 +250,7 @@ ONE_VALUE = [
         f"the 10 of {{0}} tracks that are nearest to one by `{metric}`",
         TRACKS,
         TRACKS,
-        f"VS_Distance(geom, (SELECT geom FROM tracks OFFSET 7 LIMIT 1), '{metric}')",
+        f"VS_Distance(geom, (SELECT geom FROM tracks WHERE id = 7 LIMIT 1), '{metric}')",
         30,
         "SELECT count(*), sum(id) FROM (SELECT id FROM {a} a ORDER BY {on} LIMIT 10) alike",
         is_portable=False,

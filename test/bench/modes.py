@@ -145,9 +145,7 @@ def _unchanged_sql(bench: Bench, scale: float) -> Iterator[Result]:
 
 def _unchanged_sql_in_parallel(bench: Bench, scale: float) -> Iterator[Result]:
     if not bench.has_card:
-        print(
-            f"There is no usable card, so the rows for gpu and auto and {parallel.ALIKE_TRACKS.name} are skipped."
-        )
+        print(f"There is no usable card, so gpu, auto and {parallel.ALIKE_TRACKS.name} are skipped.")
     jobs = bench.prepare(parallel.jobs(bench.has_card), scale)
     with _cost_of("making the indexes"):
         run_at_once(job.index(table) for job in jobs for table in job.tables)
@@ -211,8 +209,8 @@ MODES = {
         _unchanged_sql,
     ),
     "parallel": Mode(
-        f"Unchanged joins with {CORES - 1} workers, against PostGIS and on each engine. A target from everyday"
-        " is halved, and also met within 3 times the floor.",
+        f"Unchanged joins with {CORES - 1} workers, against PostGIS and on each engine."
+        " A target from everyday is halved, and also met within 3 times the floor.",
         1 if CORES >= 16 else SMALL_SCALE,
         _unchanged_sql_in_parallel,
     ),

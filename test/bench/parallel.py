@@ -104,7 +104,7 @@ def _postgis(session: Session, job: Job, ours: Timing) -> Peer:
     plan = _plan(session, job.query)
     workers = max(map(int, re.findall(r"Workers Planned: (\d+)", plan)), default=0)
     note = f"PostGIS plans {workers or 'no'} workers"
-    if re.search(r"Workers Planned: \d+\n *->  Parallel Seq Scan", plan):
+    if re.search(r"Workers Planned: \d+\n *->  Parallel Seq Scan on \w+ a\b", plan):
         note += ", which only read rows for a search in one process"
     # A part of the side that is found by its index would leave the plan nearly all of its work.
     side, table = ("a", job.a) if re.search(r"Seq Scan on \w+ a\b", plan) else ("b", job.b)
