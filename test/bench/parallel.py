@@ -14,7 +14,7 @@ from on_gpu import AUTO_SLOWDOWN, time_engines
 from point_workloads import POINTS, PROBES
 from psql import SqlError
 from report import format_bytes, format_ratio
-from result import Peer, Result
+from result import FAILED, Peer, Result
 from session import CORES, Session, connect
 from timing import Timing, best_of, with_plan_node
 from workload import in_part
@@ -23,7 +23,7 @@ _WORKERS = CORES - 1
 _NEAR_FLOOR = 3
 _PATIENCE_SECONDS = 0.75
 # A query that takes longer is stopped and fails its job, so that the other jobs still run.
-_MOST_SECONDS = 40
+_MOST_SECONDS = 60
 # PostGIS does the whole job if that seems to take no longer, and otherwise a part of about half as long.
 _WHOLE_SECONDS = 3
 _FIRST_STEP = 1009
@@ -182,11 +182,12 @@ def _measure(session: Session, job: Job, has_card: bool) -> Iterator[Result]:
     def time(engine: str, patience: float) -> Timing:
         session.use_engine(engine, CORES)
         # The run under EXPLAIN comes first, so that the engine is warm when it is timed.
-        if engine not in plans:
+        # The search by dtw is too long to run twice, and to gain from that.
+        if engine not in plans and job is not ALIKE_TRACKS:
             plans[engine] = with_plan_node(session, job.query, Timing(0))
         timed = best_of(session, job.query, patience=patience)
         session.use_engine("cpu", CORES)
-        return replace(plans[engine], seconds=timed.seconds, runs=timed.runs, rows=timed.rows)
+        return replace(plans.get(engine, timed), seconds=timed.seconds, runs=timed.runs, rows=timed.rows)
 
     if not has_card:
         yield from _on_cpu(session, job, work, time("cpu", _PATIENCE_SECONDS), floor)
@@ -209,5 +210,5 @@ def measure(job: Job, has_card: bool) -> Iterator[Result]:
             session.run(f"SET statement_timeout = '{_MOST_SECONDS} s'")
             yield from _measure(session, job, has_card)
     except SqlError as error:
-        failure = Peer("failed", 0, 1, 1, str(error).strip())
+        failure = Peer(FAILED, 0, 1, 1, str(error).strip())
         yield Result(job.name, job.work, "", Timing(_MOST_SECONDS), failure)

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from timing import Timing
 
+# In place of a peer's name, for a job that ended in an error.
+FAILED = "failed"
+
 
 @dataclass(frozen=True)
 class Peer:
