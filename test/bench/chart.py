@@ -1,55 +1,40 @@
-"""Draws ratios as bars on a logarithmic axis, each with a tick at its target."""
+"""Draws a line for each job, with a mark at our ratio to each peer on a logarithmic axis."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from matplotlib import rc_context
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
 
 from report import format_ratio
-from result import Result
+
+# Okabe and Ito's colours, and a shape each, so that the peers stay apart without colour vision.
+_MARKS = (("o", "#0072b2"), ("s", "#e69f00"), ("^", "#009e73"), ("D", "#cc79a7"))
 
 
-@dataclass(frozen=True)
-class Panel:
-    title: str
-    # For each peer, the results by workload.
-    series: dict[str, dict[str, Result]]
-
-    @property
-    def workloads(self) -> list[str]:
-        return list(dict.fromkeys(name for results in self.series.values() for name in results))
-
-
-def _draw_panel(axes: Axes, panel: Panel, peers: list[str]) -> None:
-    height = 0.8 / len(panel.series)
-    for number, (peer, results) in enumerate(panel.series.items()):
-        ys = [panel.workloads.index(name) - 0.4 + (number + 0.5) * height for name in results]
-        axes.barh(ys, [r.ratio for r in results.values()], height, label=peer, color=f"C{peers.index(peer)}")
-        for y, result in zip(ys, results.values(), strict=True):
-            target = result.target or 1
-            if target > 1:
-                axes.vlines(target, y - height / 2, y + height / 2, color="black")
-            label = f" {format_ratio(result.ratio)}" + ", short of the target" * (result.is_met is False)
-            axes.text(max(result.ratio, target, 1), y, label, va="center", fontsize="x-small")
-    axes.plot([], [], "k|", label="target")
-    axes.set_yticks(range(len(panel.workloads)), panel.workloads)
-    axes.set(title=panel.title, xscale="log", ylim=(len(panel.workloads) - 0.5, -0.5), axisbelow=True)
+def draw(jobs: list[str], ratios: dict[str, dict[str, float]], file: Path) -> None:
+    """`ratios` has, for each peer, those of the jobs that it can do."""
+    figure = Figure(figsize=(9, 1.3 + 0.24 * len(jobs)), layout="constrained")
+    axes = figure.subplots()
+    for number, ((peer, by_job), (shape, colour)) in enumerate(zip(ratios.items(), _MARKS, strict=True)):
+        # Each peer has its own height in a line, or equal ratios would hide each other.
+        ys = [jobs.index(job) + 0.14 * (number - 1.5) for job in by_job]
+        if by_job:
+            axes.plot(by_job.values(), ys, shape, color=colour, markersize=6, label=peer)
+    for line in range(0, len(jobs), 2):
+        axes.axhspan(line - 0.5, line + 0.5, color="whitesmoke", zorder=0)
+    axes.axvline(1, color="black", linewidth=1, zorder=1)
+    axes.set(xscale="log", ylim=(len(jobs) - 0.5, -0.5), axisbelow=True)
+    axes.set_xlabel(
+        "How many times as fast vibespatial is, on one core. Left of 1×, the other system is faster."
+    )
+    axes.set_yticks(range(len(jobs)), jobs)
+    axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_locator=NullLocator())
     axes.xaxis.set_major_formatter(lambda ratio, _: format_ratio(ratio))
     axes.grid(axis="x", color="gainsboro")
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize="small", frameon=False)
-
-
-def draw(panels: list[Panel], file: Path) -> None:
-    peers = sorted({peer for panel in panels for peer in panel.series})
-    inches = [1 + 0.17 * len(panel.workloads) * len(panel.series) for panel in panels]
-    figure = Figure(figsize=(10, sum(inches)), layout="constrained")
-    column = figure.subplots(len(panels), sharex=True, squeeze=False, height_ratios=inches)[:, 0]
-    for axes, panel in zip(column, panels, strict=True):
-        _draw_panel(axes, panel, peers)
-        axes.tick_params(labelbottom=True)
-    column[0].set_xlim(1, 3 * column[0].get_xlim()[1])
-    # Text stays text, and the same results give the same file.
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=len(ratios), frameon=False)
+    # Text stays text, and the same ratios give the same file.
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": file.name}):
         figure.savefig(file, metadata={"Date": None})
