@@ -48,6 +48,8 @@ class Job:
     other_form: str | None = None
     # Makes the index that PostGIS needs on a table.
     index: Callable[[Table], str] = gist_index
+    # The query takes one in so many rows of side a.
+    one_in: int = 1
 
     @property
     def tables(self) -> tuple[Table, ...]:
@@ -230,6 +232,7 @@ JOBS = [
         "a.geom && b.geom AND ST_HausdorffDistance(a.geom, b.geom) < 60 AND a.id < b.id AND a.id % 500 = 0",
         30,
         is_portable=False,
+        one_in=500,
     ),
     Job(
         "encounters",
@@ -240,6 +243,7 @@ JOBS = [
         60,
         is_portable=False,
         index=index_in_time,
+        one_in=20,
     ),
 ]
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import chart
-from markdown_table import Row, format_table, parse_table
+from markdown_table import format_table, parse_table
 from page_sections import SECTIONS, SYSTEMS, Section, misses
 from result import FAILED, Record
 
@@ -65,23 +65,25 @@ def _rewrite(mode: str, old: str, records: list[Record], allows_loss: bool) -> s
     return new.text
 
 
-def _merge_misses(old: str, new: list[Row], allows_loss: bool) -> str:
-    """A row gives way only to one that counts as many targets."""
-    rows = {(row["Mode"], row["Against"]): row for row in new}
-    kept = {}
-    for row in parse_table(old):
-        key = row["Mode"], row["Against"]
-        if key not in rows:
-            print(f"misses: {key[0]} against {key[1]} stays as it is, as there are no results.")
-        elif _total(rows[key]["Missed"]) < _total(row["Missed"]):
-            outcome = "is rewritten from" if allows_loss else "stays as it is, as there are"
-            print(f"misses: {key[0]} against {key[1]} {outcome} fewer results than it counted.")
-            row = rows[key] if allows_loss else row
-        else:
-            row = rows[key]
-        kept[key] = row
-    merged = kept | {key: row for key, row in rows.items() if key not in kept}
-    return format_table(row for row in merged.values() if row["The furthest"]) or "None."
+def _merge_misses(old: str, records: list[Record], allows_loss: bool) -> str:
+    """A row gives way only to results for as many targets, its furthest miss among them."""
+    rows = {(row["Mode"], row["Against"]): row for row in parse_table(old)}
+    measured = {(f"`{record.mode}`", record.result.name) for record in records}
+    new = {(row["Mode"], row["Against"]): row for row in misses(records)}
+    for key, row in rows.items():
+        subject = f"misses: {key[0]} against {key[1]}"
+        furthest = row["The furthest"].removeprefix("`").partition("`")[0]
+        if key not in new:
+            print(f"{subject} stays as it is, as no results of that mode were used.")
+        elif _total(new[key]["Missed"]) < _total(row["Missed"]) or (key[0], furthest) not in measured:
+            print(
+                f"{subject} {'is rewritten' if allows_loss else 'stays as it is'}; the results are partial."
+            )
+            if not allows_loss:
+                del new[key]
+        elif not new[key]["The furthest"]:
+            print(f"{subject} goes, with {new[key]['Missed']} targets missed.")
+    return format_table(row for row in (rows | new).values() if row["The furthest"]) or "None."
 
 
 def _marked(page: str, name: str) -> slice:
@@ -125,7 +127,7 @@ def main() -> None:
             # Its misses stay too, since they must be of the same run as its figures.
             records = [record for record in records if record.mode != mode]
     part = _marked(page, "misses")
-    page = _replace(page, part, _merge_misses(page[part], misses(records), options.partial))
+    page = _replace(page, part, _merge_misses(page[part], records, options.partial))
     file.write_text(page, "utf-8")
     _draw_chart(page[_marked(page, "everyday")])
 

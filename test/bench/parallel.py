@@ -28,6 +28,8 @@ _MOST_SECONDS = 60
 _WHOLE_SECONDS = 3
 _FIRST_STEP = 1009
 _MOST_GROWTH = 30
+# With fewer rows a part would leave workers idle, and PostGIS would seem slower than it is.
+_LEAST_ROWS = 4 * CORES
 _MEMORY_RUNS = 2
 
 RADIUS_JOIN = Job("radius_join", "{0} × {1} points within 35 m", PROBES, POINTS, everyday.near(35), 20)
@@ -78,7 +80,7 @@ def _plan(session: Session, query: str) -> str:
     return "\n".join(line for [line] in session.run(f"EXPLAIN {query}").rows)
 
 
-def _time_on_part(session: Session, query: str) -> tuple[Timing, int] | None:
+def _time_on_part(session: Session, query: str, rows: int) -> tuple[Timing, int] | None:
     """The whole job's time, the part's rows, and its :every, which stays set. Nothing if the job is quick."""
 
     def time_part(every: int, patience: float) -> Timing:
@@ -87,7 +89,7 @@ def _time_on_part(session: Session, query: str) -> tuple[Timing, int] | None:
 
     # Starting the workers and scanning the table take as long for any part.
     fixed = time_part(EMPTY_PART, _PATIENCE_SECONDS / 3).seconds
-    every = _FIRST_STEP
+    every = fair_step(min(_FIRST_STEP, rows / _LEAST_ROWS))
     while every > 1:
         part = time_part(every, 0)
         growing = max(part.seconds - fixed, 0)
@@ -109,10 +111,11 @@ def _postgis(session: Session, job: Job, ours: Timing) -> Peer:
     # A part of the side that is found by its index would leave the plan nearly all of its work.
     side, table = ("a", job.a) if re.search(r"Seq Scan on \w+ a\b", plan) else ("b", job.b)
     # The planner expects this test to pass every row, and so plans the part as it does the whole.
-    rows = f"(SELECT * FROM {table.name} WHERE nullif({in_part('id')}, false) IS NOT NULL)"
-    on_part = job.query_with(**{side: rows})
+    subquery = f"(SELECT * FROM {table.name} WHERE nullif({in_part('id')}, false) IS NOT NULL)"
+    on_part = job.query_with(**{side: subquery})
+    rows = int(session.value(table.count)) // (job.one_in if side == "a" else 1)
     # Public tables are small, and their rows too unlike for a part to stand for all.
-    part = None if table.source else _time_on_part(session, on_part)
+    part = None if table.source else _time_on_part(session, on_part, rows)
     usual = part[0] if part else best_of(session, job.query, patience=_PATIENCE_SECONDS)
     session.run("RESET vibespatial.enable_join")
     if part:
