@@ -6,6 +6,7 @@
 // sure only once the usual plan has been timed again.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -27,12 +28,13 @@ class Credit {
 
   [[nodiscard]] bool is_open() const { return elapsed_ >= not_before_; }
   [[nodiscard]] bool is_sample_due() const {
-    constexpr double kSpentForEach = 32;
-    return needs_samples_ && since_sample_ > kSpentForEach * usual_probe_;
+    return needs_samples_ && since_sample_ > kSpentForEachSample * usual_probe_;
   }
   [[nodiscard]] Seconds left() const { return left_; }
-  [[nodiscard]] Seconds surely_left() const {
-    return left_ - static_cast<double>(unsure_answers_) * usual_probe_ / 2;
+  // What is sure, or else a part of what single probes could spend until the next sample.
+  [[nodiscard]] Seconds left_for_batch() const {
+    const Seconds sure = left_ - static_cast<double>(unsure_answers_) * usual_probe_ / 2;
+    return std::max(sure, std::min(left_, kSpentForEachSample / 4 * usual_probe_));
   }
 
   void grant(Seconds time) { left_ += time; }
@@ -45,6 +47,8 @@ class Credit {
   bool spend(Seconds time);
 
  private:
+  static constexpr double kSpentForEachSample = 32;  // times a probe of the usual plan
+
   const Seconds slack_;
   const bool needs_samples_;
   Seconds left_;

@@ -262,7 +262,7 @@ void EngineFinder::search_batch(uint32_t last_rows) {
   const uint64_t k = first_round();
   const size_t most_bytes = std::min(piece_bytes(), held_->table.sql().memory().limit() / 8);
   const double affordable =
-      node_.forced_rows >= 0 ? 1 + probes_ % 200 : credit_.surely_left() / (2 * batch_probe_ + kEngineRow);
+      node_.forced_rows >= 0 ? 1 + probes_ % 200 : credit_.left_for_batch() / (2 * batch_probe_ + kEngineRow);
   const size_t fitting = most_bytes / sizeof(Match) / std::min<uint64_t>(k, held_->table.rows() + 1);
   const auto rows = static_cast<uint32_t>(
       std::max(1.0, std::min({8.0 * last_rows, affordable, static_cast<double>(fitting), kMostRows})));
