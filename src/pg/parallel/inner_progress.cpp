@@ -63,7 +63,7 @@ void InnerProgress::settle(Stage stage) {
 }
 
 InnerProgress::Stage InnerProgress::await_readers() {
-  wait_until([&] { return stage_ != Stage::kReading || paused_ > 0; });
+  wait_until([&] { return stage_ != Stage::kReading || paused_ > 0 || (readers_ == 0 && !is_nearly_read_); });
   return stage_;
 }
 

@@ -80,7 +80,7 @@ class InnerProgress {
   bool end_reading(double largest_coordinate);
   // Has no effect once it is settled.
   void settle(Stage stage);
-  // Waits until the stage is settled or a reader has paused.
+  // Waits until the stage is settled, unless a reader has paused or none has begun.
   Stage await_readers();
 
   // False if there are too many.

@@ -25,7 +25,10 @@ size_t SharedInner::block_bytes() { return within_gpu_memory(allowance_among(1).
 int building_threads(int processes) { return std::clamp(processes, 1, settings().max_threads); }
 
 bool SharedInner::read(NodeSide& side, const std::function<bool(uint32_t rows)>& may_go_on) {
-  if (!node_.inner_share.has_ended && progress_.begin_reading(std::exchange(is_paused_, false))) {
+  // A leader whose workers keep it busy with their rows would never come back from a pause.
+  const bool takes_part = IsParallelWorker() || is_paused_ || processes() == 1 || node_.output.marks_inner();
+  if (takes_part && !node_.inner_share.has_ended &&
+      progress_.begin_reading(std::exchange(is_paused_, false))) {
     const Reading reading = read_share(side, may_go_on);
     // A right join is read before its first row or not at all.
     is_paused_ = reading == Reading::kPaused && !node_.output.marks_inner();

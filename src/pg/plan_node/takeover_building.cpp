@@ -53,7 +53,7 @@ Seconds Takeover::time_among_builders(Seconds reading, Seconds indexing) const {
   if (!shares_inner_) return reading + indexing;
   const int at_work = node_.progress->processes;
   const int processes = node_.output.marks_inner() ? std::max(at_work, node_.shared->workers) : at_work;
-  return reading / processes + indexing / std::sqrt(building_threads(processes));
+  return reading / std::max(processes - 1, 1) + indexing / std::sqrt(building_threads(processes));
 }
 
 // Processes come and go, and one of them may have given up for all.
