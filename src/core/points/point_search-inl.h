@@ -101,6 +101,7 @@ class NeighborSearch {
         taken += summary.weight;
         nodes ^= inside & -inside;
       }
+      if constexpr (kLanes > 1 && !kWeighs) search.prefetch_leaves(block, nodes);
       return nodes;
     }
 
@@ -165,6 +166,20 @@ class NeighborSearch {
       search.wanted_.limit = lesser(search.query_.loose_limit_of(keeper.reach()), search.wanted_.limit);
     }
   };
+
+  // In a tree that outgrows the cache, the leaves of a block are then waited for together.
+  VS_INLINE void prefetch_leaves(uint32_t block, unsigned nodes) const {
+    constexpr int kInLine = 8;
+    const uint32_t first_leaf = tree_.node(0, 0);
+    if (tree_.size < kPointsInCache || block * kSiblings < first_leaf) return;
+    for (; nodes != 0; nodes &= nodes - 1) {
+      const uint32_t leaf = block * kSiblings - first_leaf + lowest_bit(nodes);
+      const double* const coordinates = tree_.leaf_axis(leaf, 0, tree_.space.dimensions);
+      for (int i = 0; i < kLeafPoints * tree_.space.dimensions; i += kInLine)
+        __builtin_prefetch(coordinates + i);
+      __builtin_prefetch(tree_.tie_ranks + size_t{leaf} * kLeafPoints);
+    }
+  }
 
   template <class Strategy, class Visit>
   VS_INLINE void traverse(Strategy& strategy, Visit& visit) {

@@ -16,6 +16,7 @@ constexpr int kLeafBits = 4;
 constexpr int kSiblingBits = 3;
 constexpr int kLeafPoints = 1 << kLeafBits;
 constexpr int kSiblings = 1 << kSiblingBits;
+constexpr uint32_t kPointsInCache = 1 << 18;  // of a processor, in a tree
 
 // A point's position is its number in the tree's order.
 struct PositionRange {

@@ -126,9 +126,8 @@ class PointSearcher final : public Searcher {
 
   [[nodiscard]] uint64_t probes_at_once(const Search& search) const override {
     // Listing all matches in a tree that fits the cache gains less by the order than it costs.
-    constexpr uint32_t kFitsCache = 1 << 18;
     const bool lists_all = !search.wants_totals() && search.k >= tree_.size;
-    return lists_all && tree_.size < kFitsCache ? 1 : SortingFinder::probes_at_once(search, call_);
+    return lists_all && tree_.size < kPointsInCache ? 1 : SortingFinder::probes_at_once(search, call_);
   }
 
  private:

@@ -9,6 +9,7 @@
 
 #include "core/buffer.h"
 #include "core/index.h"
+#include "core/shapes.h"
 #include "pg/plan_node/node_guard.h"
 
 extern "C" {
@@ -78,7 +79,9 @@ class HeldRows {
   [[nodiscard]] NullableDatum column(uint32_t row, int i) const {
     return pieces_.empty() ? columns_of(row)[i] : adopted_column(piece_of(row), row, i);
   }
-  void prefetch(uint32_t row) const {
+  // GCC takes a function that only prefetches to have no effect, and drops its calls unless it is inlined
+  // first.
+  VS_INLINE void prefetch(uint32_t row) const {
     __builtin_prefetch(pieces_.empty() ? columns_of(row) : columns_in(piece_of(row), row));
   }
 
