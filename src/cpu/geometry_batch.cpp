@@ -9,6 +9,7 @@
 #include "core/curves/arc.h"
 #include "core/curves/segment_steps.h"
 #include "core/error.h"
+#include "core/scatter.h"
 #include "core/shapes/hemisphere.h"
 #include "cpu/coordinate_loops.h"
 
@@ -228,6 +229,21 @@ void GeometryBatch::reset(uint64_t steps) {
 void GeometryBatch::reserve(uint64_t samples) {
   resize_samples(part_starts_.back() + samples);
   resize_samples(part_starts_.back());
+}
+
+void GeometryBatch::grow_ahead(const Call& call) {
+  constexpr uint64_t kManySamples = 1 << 21;
+  const uint64_t samples = x_.size();
+  const uint64_t more = samples / 2;
+  const bool is_due = call.threads > 1 && samples > kManySamples && samples + more / 4 > mapped_samples_;
+  if (!is_due || working_bytes(more) > call.memory.available()) return;
+  const uint64_t first = std::max(samples, mapped_samples_);
+  mapped_samples_ = samples + more;
+  for_each_axis([&](Buffer<double>& axis) {
+    axis.resize(mapped_samples_);
+    touch_pages(call, std::as_writable_bytes(std::span(axis).subspan(first)));
+    axis.resize(samples);
+  });
 }
 
 void GeometryBatch::truncate(uint64_t count) {

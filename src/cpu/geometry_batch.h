@@ -35,6 +35,10 @@ class GeometryBatch {
     reserve(static_cast<uint64_t>((factor - 1) * static_cast<double>(view().total_samples())));
   }
 
+  // For a batch that may well go on growing. Clearing fresh pages takes longer than filling them, so once
+  // little room is left, the call's threads do that for some more.
+  void grow_ahead(const Call& call);
+
   // Keeps the first geometries, also after an exception, and frees what one large one after them took.
   void truncate(uint64_t count);
 
@@ -78,6 +82,7 @@ class GeometryBatch {
   Buffer<uint8_t> roles_;
   Buffer<double> degrees_;
   Buffer<uint64_t> stored_starts_;  // of one track's parts, before its fixes are settled
+  uint64_t mapped_samples_ = 0;
   uint64_t steps_ = 1;
   SpaceKind space_;
   bool keeps_m_;

@@ -77,6 +77,10 @@ class MetricValues final : public ValueBatch {
     if (geometries_) geometries_->expect_growth(factor);
   }
 
+  void grow_ahead(const Call& call) override {
+    if (geometries_) geometries_->grow_ahead(call);
+  }
+
   void truncate(uint64_t count) override {
     geometries_ ? geometries_->truncate(count) : coordinates_.resize(count * reader_.points({}).dimensions);
   }

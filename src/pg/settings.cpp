@@ -58,7 +58,8 @@ void define_integer(const char* name, const char* meaning, int* value, int initi
 void define_integers() {
   constexpr int kMostThreads = 1024;
   const int cores = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, kMostThreads);
-  define_integer("vibespatial.max_threads", "CPU threads of one call. A parallel worker uses one.",
+  define_integer("vibespatial.max_threads",
+                 "CPU threads of one call. A parallel worker uses one, except to build an index for all.",
                  &values.max_threads, std::min(cores, 8), 1, kMostThreads, PGC_USERSET);
   define_integer("vibespatial.thread_limit", "The most threads that vibespatial.max_threads can ask for.",
                  &thread_limit, cores, 1, kMostThreads, PGC_SUSET);

@@ -111,10 +111,11 @@ void Session::begin_run(std::shared_ptr<const SentJob> job, std::shared_ptr<Shar
 // step.
 template <class Step>
 void Session::with_engine_run(Step step) {
-  std::optional<EngineRun>& engine_run = run_->engine_run;
+  std::unique_ptr<EngineRun>& engine_run = run_->engine_run;
   const auto open_and_step = [&] {
     if (!engine_run)
-      engine_run = std::visit([&](const auto& job) { return open(job); }, run_->job->request.job);
+      engine_run = std::visit([&](const auto& job) { return std::make_unique<EngineRun>(open(job)); },
+                              run_->job->request.job);
     if (run_->batch) run_->batch->matches.attach(*engine_run->join);
     step(*engine_run);
   };

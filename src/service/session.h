@@ -65,7 +65,7 @@ class Session final : private ProgressMonitor {
     std::shared_ptr<SharedJoin> shared;  // may be null
     std::unique_ptr<MemoryQueue::Ticket> ticket;
     std::unique_ptr<Batch> batch{};
-    std::optional<EngineRun> engine_run{};
+    std::unique_ptr<EngineRun> engine_run{};
   };
 
   // A shared join whose job this client is to send.

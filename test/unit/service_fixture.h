@@ -78,6 +78,10 @@ class ObservedCard final : public StandIn {
   std::unique_ptr<JoinRun> open(const JoinJob& job, const Call& call) override {
     return std::make_unique<Join>(*this, StandIn::open(job, call));
   }
+  std::unique_ptr<JoinIndex> build_index(const JoinJob& job, const Call& call) override {
+    ++indexes;
+    return StandIn::build_index(job, call);
+  }
   void pin(std::span<std::byte> memory) noexcept override {
     ++pins;
     pinned_bytes += memory.size();
@@ -88,6 +92,7 @@ class ObservedCard final : public StandIn {
   std::function<void(const Call&)> before_measure = [](const Call&) {};
   std::function<void(Match& first)> on_piece = [](Match&) {};
   std::atomic<bool> healthy = true;
+  std::atomic<int> indexes = 0;  // shared ones
   std::atomic<int> pins = 0;
   std::atomic<size_t> pinned_bytes = 0;
   std::atomic<int> open_runs = 0;

@@ -38,6 +38,9 @@ class ValueBatch {
   // A hint that the batch will grow to so many times its size.
   virtual void expect_growth(double /*factor*/) {}
 
+  // A hint that more will come, for which the call's threads may prepare.
+  virtual void grow_ahead(const Call& /*call*/) {}
+
   // Keeps the first values, also after an exception.
   virtual void truncate(uint64_t count) = 0;
 

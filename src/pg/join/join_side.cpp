@@ -66,6 +66,7 @@ bool JoinSide::take(const SideRow& row) {
     ids_.add(row.id.value);
     if (groups_ != nullptr) add_group(row.group.value);
     if (size() == kRowsToJudgeBy) expect_rest();
+    if (size() % kRowsToJudgeBy == 0) values_->grow_ahead(sql_.call());
     sql_.interrupts().spend(ids_.cost(size() - 1));
   } catch (const BadValue& fault) {
     throw fault.about(describe(row));

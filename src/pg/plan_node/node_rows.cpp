@@ -148,7 +148,7 @@ void HeldRows::adopt(Index packed) {
   pieces_.push_back({size_, size_ + header.rows, columns, PointerGetDatum(arrays.next<char>().data())});
   size_ += header.rows;
   null_columns_ |= header.null_columns;
-  first_pieces_.resize((size_ + kRowsInStretch - 1) / kRowsInStretch, pieces_.size() - 1);
+  first_pieces_.resize((size_ + kRowsForEachEntry - 1) / kRowsForEachEntry, pieces_.size() - 1);
 }
 
 void HeldRows::copy_adopted(uint32_t row, TupleTableSlot& slot, int first_column) const {

@@ -102,10 +102,10 @@ class HeldRows {
     const NullableDatum* columns;
     Datum values;
   };
-  static constexpr uint32_t kRowsInStretch = 512;
+  static constexpr uint32_t kRowsForEachEntry = 512;
 
   [[nodiscard]] const Piece& piece_of(uint32_t row) const {
-    const Piece* piece = &pieces_[first_pieces_[row / kRowsInStretch]];
+    const Piece* piece = &pieces_[first_pieces_[row / kRowsForEachEntry]];
     while (row >= piece->end) ++piece;
     return *piece;
   }
@@ -140,7 +140,7 @@ class HeldRows {
   Buffer<char> packed_values_{unlimited_};
   std::vector<Index> adopted_;
   std::vector<Piece> pieces_;
-  std::vector<uint32_t> first_pieces_;  // of each stretch of rows
+  std::vector<uint32_t> first_pieces_;  // of every so many rows
 };
 
 // Outer rows that were read ahead, and wait for the usual join or the engine.
