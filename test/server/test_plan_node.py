@@ -239,7 +239,7 @@ def test_one_huge_distance_does_not_widen_the_search_of_other_rows(sql: Connecti
 
 
 def test_a_cancel_frees_everything(sql: Connection, observer: Connection, engine: str) -> None:
-    query = "SELECT count(*) FROM many a JOIN many b ON ST_DWithin(a.geom, b.geom, (SELECT 9000))"
+    query = "SELECT sum(b.id) FROM many a JOIN many b ON ST_DWithin(a.geom, b.geom, (SELECT 9000))"
     assert nodes(sql, query)
     assert_cancel_stops(sql, observer, query)
     assert sql.run("SELECT count(*) FROM pg_backend_memory_contexts WHERE name ILIKE '%vibespatial%'") == "0"

@@ -3,6 +3,7 @@
 #include "pg/owned_by_context.h"
 #include "pg/plan_node/feed.h"
 #include "pg/plan_node/node_takeover.h"
+#include "pg/plan_node/node_usual.h"
 
 extern "C" {
 #include <utils/memutils.h>
@@ -27,6 +28,7 @@ bool is_review_due(NodeState& node) {
   if (node.forced_rows >= 0) return true;
   // A quick query never pays for more than a few readings of the clock.
   constexpr Seconds kLeastElapsed{200e-6};
+  if (node.timer.rows() == 1) return node.start_up >= kLeastElapsed && least_row_time(node) > Seconds{};
   return was_timed && node.timer.elapsed() >= kLeastElapsed;
 }
 

@@ -50,6 +50,7 @@ bool Takeover::review() {
   if (node_.output.marks_inner() && node_.phase == Phase::kUsual) return review_at_start();
   follow_others();
   if (node_.forced_rows >= 0) return review_forced();
+  if (timer.rows() == 1) return review_untimed();
   if (is_sampling_) all_samples_.add(timer.latest_row());
   if (timer.is_starting_over()) return false;
   if (!std::exchange(knows_deferred_, true))
@@ -82,6 +83,17 @@ bool Takeover::review() {
     return false;
   }
   return building_ <= allowed && build(allowed) && take_over();
+}
+
+// Where each row is a pass over the inner side, timing a few would take as long as the engine needs for all.
+bool Takeover::review_untimed() {
+  // The first estimate is of points, and too low for most other values.
+  constexpr double kToSpare = 8;
+  const Seconds least = least_row_time(node_);
+  if (node_.shared != nullptr || !node_.is_drained || awaits_subquery(node_) || least < 2 * kEngineRow)
+    return false;
+  while (saved_on_queue(least) < kToSpare * building_ && read_one_ahead(least)) continue;
+  return building_ <= saved_on_queue(least) && build(saved_on_queue(least)) && take_over();
 }
 
 bool Takeover::give_up(const char* reason) {
@@ -146,14 +158,15 @@ void Takeover::bring_sample_forward() {
 
 // What the usual join can be counted on to take for each row of the queue.
 Seconds Takeover::usual_row() const {
-  return std::max(std::min(node_.timer.per_row() + deferred_, sampled_row_), all_samples_.value());
+  return std::max({std::min(node_.timer.per_row() + deferred_, sampled_row_), all_samples_.value(),
+                   least_row_time(node_)});
 }
 
 // The first search is made while the usual join can still go on as if nothing had happened, unless this
 // process is bound to do as the others.
 bool Takeover::take_over() {
   constexpr Seconds kLeastSlack{1e-3};
-  const Seconds per_row = node_.timer.per_row() + deferred_;
+  const Seconds per_row = std::max(node_.timer.per_row() + deferred_, least_row_time(node_));
   pairs_->start_over();
   const Clock::time_point start = Clock::now();
   const bool is_bound = shares_inner_ && node_.output.marks_inner();

@@ -63,6 +63,7 @@ class Takeover {
   static constexpr Seconds kNever = Seconds::max();
 
   bool review_forced();
+  bool review_untimed();
   bool review_at_start();
   std::optional<Seconds> read_ahead_at_start();
   bool review_with_others();

@@ -7,6 +7,7 @@
 
 extern "C" {
 #include <executor/hashjoin.h>
+#include <utils/tuplestore.h>
 }
 
 namespace vs::pg {
@@ -77,6 +78,17 @@ double estimate_inner_rows(const NodeState& node) {
 bool has_spilled(const NodeState& node) {
   const HashJoinTableData* const table = hash_table_of(node);
   return table != nullptr && table->nbatch > 1;
+}
+
+Seconds least_row_time(const NodeState& node) {
+  constexpr Seconds kStoredRow{20e-9};
+  const PlanState* const inner = innerPlanState(node.usual);
+  if (!IsA(node.usual, NestLoopState) || !IsA(inner, MaterialState)) return {};
+  const MaterialState& stored = *castNode(MaterialState, inner);
+  if (castNode(NestLoopState, node.usual)->js.single_match || !node.output.has_pairs ||
+      !stored.eof_underlying || stored.tuplestorestate == nullptr)
+    return {};
+  return kStoredRow * tuplestore_tuple_count(stored.tuplestorestate);
 }
 
 Seconds estimate_row_time(NodeState& node, RowQueue& queue) {
