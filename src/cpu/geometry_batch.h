@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -90,5 +91,27 @@ class GeometryBatch {
   bool wants_one_part_ = false;
   std::optional<double> max_gap_;  // only for tracks
 };
+
+// Of the buffers that are in use.
+template <class Action>
+VS_INLINE void GeometryBatch::for_each_axis(Action action) {
+  action(x_);
+  action(y_);
+  if (space_ != kPlane) action(z_);
+  if (keeps_m_) action(m_);
+}
+
+inline void GeometryBatch::clear_padding(uint64_t first) {
+  // One fill would become a string instruction, which takes longer to start than a short curve to copy.
+  constexpr size_t kHalf = Geometries::kPadding / 2;
+  for_each_axis([&](Buffer<double>& axis) {
+    std::fill_n(&axis[first], kHalf, 0.0);
+    std::fill_n(&axis[first + kHalf], kHalf, 0.0);
+  });
+}
+
+inline void GeometryBatch::resize_samples(uint64_t end) {
+  for_each_axis([&](Buffer<double>& axis) { axis.resize(end + Geometries::kPadding); });
+}
 
 }  // namespace vs

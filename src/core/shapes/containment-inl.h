@@ -1,8 +1,5 @@
 // Whether a point lies in a polygon, by the parity of a ray's crossings. Included by
 // core/shapes/searches-inl.h.
-//
-// A run of segments whose convex hull does not hold the point is crossed as often as its chord is, but for an
-// even number. So only the nodes around the point are opened, however many segments the ray meets.
 
 VS_INLINE Mask may_cross(const Ray<kPlane>& ray, Box<Vector> box) {
   const Point<Vector> start = splat(ray.start);
@@ -51,46 +48,33 @@ VS_INLINE bool crosses_oddly(const Ray<kSpace>& ray, const Samples<double, kSpac
   return is_odd;
 }
 
+// For walk_ring().
+template <SpaceKind kSpace>
+struct Parity {
+  static constexpr bool kWantsAllNear = false;
+
+  Ray<kSpace> ray;
+  bool are_chords_ahead;
+  bool is_odd = false;
+
+  [[nodiscard]] VS_INLINE Mask wants(Box<Vector, kSpace> boxes) const { return may_cross(ray, boxes); }
+  VS_INLINE void take_chord(Segment<double, kSpace> chord) {
+    const double y = ray.start.y;
+    is_odd = is_odd != (are_chords_ahead ? (chord.from.y <= y) != (chord.to.y <= y) : ray.crosses(chord));
+  }
+  VS_INLINE bool take_chain(const Samples<double, kSpace>& chain) {
+    is_odd = is_odd != crosses_oddly(ray, chain);
+    return true;
+  }
+};
+
 // Either answer may come for a point on the ring.
 template <SpaceKind kSpace, class Counter>
 VS_OUTLINED bool is_in_ring(Point<double, kSpace> p, const ShapePart<kSpace>& ring, Counter& counter) {
-  constexpr int kCostOfNode = 32;
-  const Ray<kSpace> ray(p, ring.vertices[0]);
-  const BoxTree<kSpace>& tree = ring.chains;
-  if (tree.nodes == nullptr) return crosses_oddly(ray, ring.vertices);
-
-  const Footprint<kSpace> point{{p, p}};
-  TreeCursor cursor(tree.leaves);
-  bool is_odd = false;
-  while (counter.spend(kCostOfNode)) {
-    unsigned crossed = 0;
-    unsigned around = 0;
-    NodeValues gaps;
-    measure_gaps(tree, cursor.node(), point, gaps);
-    for (int k = 0; k < kFanOut; k += kLanes) {
-      const Box<Vector, kSpace> boxes = load_boxes(tree.nodes[cursor.node()], k);
-      const Vector rise = kSpace == kSphere ? bulge_of(squared_distance(boxes.low, boxes.high)) : splat(0.0);
-      crossed |= lane_bits(may_cross(ray, boxes)) << k;
-      around |= lane_bits(load(&gaps[k]) <= rise * rise) << k;
-    }
-    crossed &= cursor.children();
-    for (unsigned beside = crossed & ~around; beside != 0; beside &= beside - 1) {
-      const Samples<double, kSpace> run = ring.vertices_of(cursor.leaves_under(lowest_bit(beside)));
-      const Segment<double, kSpace> chord{run[0], run[run.count - 1]};
-      // In the plane, a box that is not around the point is wholly ahead of it.
-      const bool is_ahead = kSpace == kPlane && tree.strips == nullptr;
-      is_odd = is_odd != (is_ahead ? (chord.from.y <= p.y) != (chord.to.y <= p.y) : ray.crosses(chord));
-    }
-    cursor.waiting = crossed & around;
-    for (; cursor.is_lowest() && cursor.waiting != 0; cursor.waiting &= cursor.waiting - 1) {
-      is_odd = is_odd != crosses_oddly(ray, ring.chain(cursor.leaf(lowest_bit(cursor.waiting))));
-    }
-    if (!cursor.climb()) break;
-    const int next = lowest_bit(cursor.waiting);
-    cursor.waiting ^= 1U << next;
-    cursor.descend(next);
-  }
-  return is_odd;
+  // In the plane, a box that is not around the point is wholly ahead of it.
+  Parity<kSpace> parity{{p, ring.vertices[0]}, kSpace == kPlane && ring.chains.strips == nullptr};
+  walk_ring(ring, {{p, p}}, 0, parity, counter);
+  return parity.is_odd;
 }
 
 // Whether it is in some shell, and in none of that shell's holes.

@@ -7,6 +7,8 @@
 
 #include "core/shapes/near_walk-inl.h"
 
+#include "core/shapes/ring_walk-inl.h"
+
 #include "core/shapes/containment-inl.h"
 
 #include "core/shapes/nearest_points-inl.h"

@@ -1,6 +1,6 @@
 // Tests points that lie together against one shape, a point to a lane. They share the walk through its trees,
 // and no branch depends on one of them. Only plain cases are settled: the test of a single pair has the rest.
-// Included after ring_walk-inl.h and rough_distance-inl.h.
+// Included after core/shapes/searches-inl.h and rough_distance-inl.h.
 
 // One bit for each point. Those in neither set are beyond their reach of the shape.
 struct Sifted {
@@ -78,6 +78,8 @@ class PointGroup {
   // Each point's squared distance to one part, and how often a ring winds around it.
   class PartTally {
    public:
+    static constexpr bool kWantsAllNear = true;
+
     VS_INLINE PartTally(const PointGroup& group, Box<double> box, bool is_ring, LimitedCounter& work)
         : group_(group), box_(splat_box(box)), is_ring_(is_ring), work_(work) {
       VS_UNROLL for (int i = 0; i < kVectors; ++i) {

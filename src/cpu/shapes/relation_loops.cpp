@@ -18,7 +18,6 @@ namespace {
 // Each builds on those before it, so they stand apart and are not sorted.
 #include "core/shapes/searches-inl.h"
 
-#include "cpu/shapes/ring_walk-inl.h"
 #include "cpu/shapes/rough_distance-inl.h"
 
 #include "cpu/shapes/point_group-inl.h"

@@ -1,5 +1,5 @@
 // Where a point lies, if winding numbers and parity agree on it and no ring is near. Included after
-// ring_walk-inl.h.
+// core/shapes/searches-inl.h.
 
 enum Location : uint8_t { kOutside = 1, kInside = 2, kInHole = 4, kInDoubt = 8 };
 
@@ -46,6 +46,8 @@ VS_INLINE bool is_near(Point<double, kSpace> p, const Samples<double, kSpace>& c
 // For walk_ring().
 template <SpaceKind kSpace>
 struct WindingCount {
+  static constexpr bool kWantsAllNear = true;
+
   Ray<kSpace> ray;
   double limit;
   int winding = 0;

@@ -1,8 +1,13 @@
-// Included after core/shapes/searches-inl.h, whose containment-inl.h explains why chords will do.
+// Included by core/shapes/searches-inl.h.
+//
+// A run of segments whose convex hull does not hold a point is crossed by its ray as often as the run's chord
+// is, but for an even number. So only the nodes around the point are opened, however many segments the ray
+// meets.
 
 // Goes around a ring as it looks from a footprint: chain by chain within the limit, and by the chords of
 // whole nodes beyond it. A visitor has:
 //   wants(boxes): the lanes whose chords it wants
+//   kWantsAllNear: whether it takes the chains within the limit even where it does not want their boxes
 //   take_chord(segment)
 //   take_chain(vertices): false to end the walk, which then gives false too
 template <SpaceKind kSpace, class Visitor, class Counter>
@@ -27,7 +32,7 @@ VS_INLINE bool walk_ring(const ShapePart<kSpace>& ring, const Footprint<kSpace>&
       const Samples<double, kSpace> run = ring.vertices_of(cursor.leaves_under(lowest_bit(beside)));
       visitor.take_chord({run[0], run[run.count - 1]});
     }
-    cursor.waiting = around & cursor.children();
+    cursor.waiting = around & (Visitor::kWantsAllNear ? around : crossed) & cursor.children();
     for (; cursor.is_lowest() && cursor.waiting != 0; cursor.waiting &= cursor.waiting - 1) {
       if (!visitor.take_chain(ring.chain(cursor.leaf(lowest_bit(cursor.waiting))))) return false;
     }
