@@ -174,6 +174,35 @@ def test_pieces_with_different_srids_raise_the_usual_error(sql: Connection) -> N
             sql.run(query)
 
 
+def test_columns_keep_their_order(sql: Connection) -> None:
+    sql.run("SET enable_material = off; SET enable_indexscan = off; SET enable_bitmapscan = off")
+    query = f"SELECT b.kind, b.id FROM slow_visitors a LEFT JOIN crowd b ON {NEAR} WHERE a.id < 400"
+    assert check(sql, query)
+    assert shared_node(sql, query)["Plans"][0]["Plans"][1]["Node Type"] == "Seq Scan"
+
+
+def test_a_refused_row_does_not_set_the_srid(sql: Connection) -> None:
+    sql.run(METHODS["Hash Join"])
+    odd = "CASE WHEN b.id <= 200 THEN 'SRID=3857;LINESTRING(0 0, NaN 1)' ELSE b.geom END"
+    on = f"a.kind = b.kind + 9 * (b.id <= 200)::int AND VS_DWithin(a.geom, {odd}, 10)"
+    for _ in range(3):
+        assert check(sql, PAIRS.format(b="slow_sites", on=on))
+
+
+@pytest.mark.parametrize("outer, engine_used", [("slow_crowd", "cpu"), ("slow_crowd WHERE id < 9", "none")])
+def test_all_processes_read_ahead_for_a_right_join(sql: Connection, outer: str, engine_used: str) -> None:
+    if int(sql.run("SHOW server_version_num")) < 160000:
+        pytest.skip("this server has no parallel right join")
+    sql.run(f"{METHODS['Hash Join']}; SET parallel_tuple_cost = 0")
+    query = f"""SELECT count(a.id), count(b.id), sum(b.id) FROM (SELECT * FROM {outer}) a
+                FULL JOIN sites b ON a.kind = b.id / 500 AND ST_DWithin(a.geom, b.geom, 3)"""
+    rows = usual_rows(sql, query)
+    switch(sql, -1)
+    for _ in range(3):
+        assert [sql.run(query)] == rows
+    assert nodes(sql, query, "ANALYZE")[0]["Engine"] == engine_used
+
+
 def test_the_times_alone_bring_the_processes_to_share(sql: Connection) -> None:
     switch(sql, -1)
     shared_node(sql, "SELECT sum(b.id) FROM crowd a LEFT JOIN sites b ON ST_DWithin(a.geom, b.geom, 3)")

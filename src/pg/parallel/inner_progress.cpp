@@ -11,9 +11,8 @@ extern "C" {
 
 namespace vs::pg {
 
-// NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the counts say which elements are set
-InnerProgress::InnerProgress(size_t memory_bytes, uint64_t service_key)
-    : key(service_key), store{memory_bytes} {
+InnerProgress::InnerProgress(Room room, uint64_t service_key)
+    : key(service_key), store{room.segment_bytes}, room_(room) {
   ConditionVariableInit(&changed_);
 }
 
@@ -69,26 +68,26 @@ InnerProgress::Stage InnerProgress::await_readers() {
 
 bool InnerProgress::add_piece(const SharedPiece& piece) {
   const std::lock_guard held(lock_);
-  if (piece_count_ == kMostPieces) return false;
-  pieces_[piece_count_++] = piece;
+  if (piece_count_ == room_.pieces) return false;
+  piece_list()[piece_count_++] = piece;
   return true;
 }
 
 bool InnerProgress::cut_blocks(size_t block_bytes) {
-  blocks_[0] = {};
+  block_list()[0] = {};
   block_count_ = 1;
   uint64_t bytes = 0;
   uint64_t rows = 0;
   for (uint32_t i = 0; i < piece_count_; ++i) {
-    bytes += pieces_[i].working_bytes;
-    rows += pieces_[i].size;
+    bytes += piece_list()[i].working_bytes;
+    rows += piece_list()[i].size;
     if (i > 0 && (bytes > block_bytes || rows > kMaxJoinRows)) {
-      if (block_count_ == kMostBlocks) return false;
-      blocks_[block_count_++] = {i, i, {}};
-      bytes = pieces_[i].working_bytes;
-      rows = pieces_[i].size;
+      if (block_count_ == room_.blocks) return false;
+      block_list()[block_count_++] = {i, i, {}};
+      bytes = piece_list()[i].working_bytes;
+      rows = piece_list()[i].size;
     }
-    ++blocks_[block_count_ - 1].end_piece;
+    ++block_list()[block_count_ - 1].end_piece;
   }
   return true;
 }
@@ -107,24 +106,40 @@ void InnerProgress::set(SharedProduct& product, SharedProduct value) {
   announce([&] { product = value; });
 }
 
+bool InnerProgress::begin_reading_ahead() {
+  const std::lock_guard held(lock_);
+  if (choice_) return false;
+  ++reading_ahead_;
+  ++missing_entries_;
+  return true;
+}
+
+std::optional<Seconds> InnerProgress::add_saving(Seconds saving) {
+  const std::lock_guard held(lock_);
+  return choice_ ? std::nullopt : std::optional(saving_ += saving);
+}
+
 void InnerProgress::choose(Choice choice) {
+  announce([&] { choice_ = choice_.value_or(choice); });
+}
+
+void InnerProgress::end_reading_ahead() {
   announce([&] {
-    is_chosen_ = true;
-    choice_ = choice;
+    if (--reading_ahead_ == 0) choice_ = choice_.value_or(Choice{});
   });
 }
 
 InnerProgress::Choice InnerProgress::await_choice() {
-  wait_until([&] { return is_chosen_; });
-  return choice_;
+  wait_until([&] { return choice_.has_value(); });
+  return choice_.value_or(Choice{});
 }
 
-void InnerProgress::chooser_enters() {
-  announce([&] { has_chooser_entered_ = true; });
+void InnerProgress::enter_usual_join() {
+  announce([&] { --missing_entries_; });
 }
 
-void InnerProgress::await_chooser() {
-  wait_until([&] { return has_chooser_entered_; });
+void InnerProgress::await_all_entries() {
+  wait_until([&] { return missing_entries_ == 0; });
 }
 
 bool InnerProgress::begin_marking() {

@@ -64,9 +64,20 @@ class InnerProgress {
     kAbandoned,  // each process is left to itself
   };
 
-  static constexpr size_t kMostBlocks = 128;
+  static constexpr uint32_t kMostBlocks = 128;
 
-  InnerProgress(size_t memory_bytes, uint64_t service_key);
+  // What the planner's estimate allows for. The lists of pieces and blocks follow this object.
+  struct Room {
+    size_t segment_bytes;
+    uint32_t pieces;
+    uint32_t blocks;
+
+    [[nodiscard]] size_t list_bytes() const {
+      return pieces * sizeof(SharedPiece) + blocks * sizeof(SharedBlock);
+    }
+  };
+
+  InnerProgress(Room room, uint64_t service_key);
 
   [[nodiscard]] Stage stage() const { return stage_; }
   // Some process has come to the end, so the others have little left.
@@ -85,31 +96,36 @@ class InnerProgress {
 
   // False if there are too many.
   bool add_piece(const SharedPiece& piece);
-  [[nodiscard]] std::span<const SharedPiece> pieces() const { return {pieces_.data(), piece_count_}; }
+  [[nodiscard]] std::span<const SharedPiece> pieces() { return {piece_list(), piece_count_}; }
   [[nodiscard]] double largest_coordinate() const { return largest_coordinate_; }
 
   // False if the pieces would need too many.
   bool cut_blocks(size_t block_bytes);
-  std::span<SharedBlock> blocks() { return {blocks_.data(), block_count_}; }
+  std::span<SharedBlock> blocks() { return {block_list(), block_count_}; }
 
   // Waits while another process builds it. The caller has to build one that is kMissing, and then set it.
   SharedProduct claim(SharedProduct& product);
   void set(SharedProduct& product, SharedProduct value);
 
-  // A right join goes to the engine in all processes or in none, and the first to come chooses.
-  bool claim_choice() { return !is_choice_claimed_.exchange(true); }
+  // A right join goes to the engine in all processes or in none. While that choice is open, they read outer
+  // rows ahead, and add up what the engine would save on those.
   struct Choice {
     std::optional<Seconds> time_for_building;  // nothing for the usual join
     Seconds usual_row;
   };
+  // False if the choice is made.
+  bool begin_reading_ahead();
+  // The sum so far, or nothing if the choice is made.
+  std::optional<Seconds> add_saving(Seconds saving);
+  // The first choice stands. The last process to end its reading chooses the usual join.
   void choose(Choice choice);
+  void end_reading_ahead();
   Choice await_choice();
 
-  // The chooser holds outer rows that it has read ahead, and Parallel Hash ends as soon as all who have
-  // entered it are out of rows. So the others take none from the usual join until the chooser has entered it
-  // too.
-  void chooser_enters();
-  void await_chooser();
+  // Parallel Hash ends once all who have entered it are out of rows. So none may be before all who have read
+  // ahead have entered.
+  void enter_usual_join();
+  void await_all_entries();
 
   // The last process to end gives a right join's inner rows that stand alone. After it none can begin.
   bool begin_marking();
@@ -123,8 +139,8 @@ class InnerProgress {
   Stored marks{};  // of a right join, for each row
 
  private:
-  static constexpr size_t kMostPieces = 2048;
-
+  SharedPiece* piece_list() { return reinterpret_cast<SharedPiece*>(this + 1); }
+  SharedBlock* block_list() { return reinterpret_cast<SharedBlock*>(piece_list() + room_.pieces); }
   template <class Change>
   void announce(Change change);
   template <class Condition>
@@ -137,17 +153,15 @@ class InnerProgress {
   int readers_ = 0;  // that have not ended
   int paused_ = 0;
   double largest_coordinate_ = 0;
-  std::atomic<bool> is_choice_claimed_ = false;
-  bool is_chosen_ = false;
-  Choice choice_{};
-  bool has_chooser_entered_ = false;
+  std::optional<Choice> choice_;
+  Seconds saving_{};
+  int reading_ahead_ = 0;
+  int missing_entries_ = 0;
   int markers_ = 0;
   bool has_marking_ended_ = false;
   uint32_t piece_count_ = 0;
   uint32_t block_count_ = 0;
-  // Most queries never touch these.
-  std::array<SharedPiece, kMostPieces> pieces_;
-  std::array<SharedBlock, kMostBlocks> blocks_;
+  const Room room_;
 };
 
 }  // namespace vs::pg

@@ -21,6 +21,10 @@ SharedInner::SharedInner(NodeState& node, PredicateSearch& search, SqlCall& sql)
 
 size_t SharedInner::block_bytes() { return within_gpu_memory(allowance_among(1).bytes / 2); }
 
+size_t SharedInner::piece_bytes(const NodeState& node) {
+  return std::min(block_bytes(), node.allowance().bytes) / 4;
+}
+
 // The other processes are waiting, so it may have their cores.
 int building_threads(int processes) { return std::clamp(processes, 1, settings().max_threads); }
 
@@ -48,26 +52,29 @@ SharedInner::Reading SharedInner::read_share(NodeSide& side,
                                              const std::function<bool(uint32_t rows)>& may_go_on) {
   constexpr size_t kSmallPiece = size_t{2} << 20;
   constexpr uint32_t kRowsAtATime = 64;
-  const size_t block = block_bytes();
-  const size_t largest_piece = std::min(block, node_.allowance().bytes) / 4;
-  while (side.add_row(std::min(block, node_.allowance().bytes))) {
+  const size_t largest_piece = piece_bytes(node_);
+  while (side.add_row(4 * largest_piece)) {
     ++sql_.summary().b_rows;
     if (++own_rows_ % kRowsAtATime == 0) {
       progress_.rows_read += kRowsAtATime;
       if (progress_.stage() == Stage::kAbandoned) return Reading::kFailed;
     }
     const bool is_full =
-        side.working_bytes() >= std::min(std::max(kSmallPiece, own_bytes_ / 8), largest_piece);
+        side.working_bytes() >= std::min(std::max(kSmallPiece, own_bytes_ / 4), largest_piece);
     if (is_full && !store_piece(side)) return Reading::kFailed;
     if (!may_go_on(own_rows_)) return Reading::kPaused;
   }
-  return node_.inner_share.has_ended && (side.size() == 0 || store_piece(side)) ? Reading::kEnded
-                                                                                : Reading::kFailed;
+  if (!node_.inner_share.has_ended || (side.size() > 0 && !store_piece(side))) return Reading::kFailed;
+  // A refused value may have set the SRID, and only a regular row could show that to be another than the
+  // rest's.
+  return has_irregular_ && !has_regular_ ? Reading::kFailed : Reading::kEnded;
 }
 
 bool SharedInner::store_piece(NodeSide& side) {
   const size_t bytes = side.working_bytes();
   own_bytes_ += bytes;
+  has_regular_ |= side.regular_count() > 0;
+  has_irregular_ |= side.has_irregular();
   if ((progress_.working_bytes += bytes) > block_bytes() && !node_.may_have_blocks()) return false;
   const std::optional<Stored> rows = store_.put(side.rows().pack(), sql_.call());
   const std::optional<Stored> values = rows ? store_.put(side.pack(), sql_.call()) : std::nullopt;
@@ -127,7 +134,7 @@ void SharedInner::open_block(uint32_t number, NodeSide& side) {
   block_ = number;
   const SharedBlock& block = progress_.blocks()[number];
   side.rows().clear();
-  for (const SharedPiece& piece : pieces_of(block)) side.rows().adopt(store_.get(piece.rows));
+  for (const SharedPiece& piece : pieces_of(block)) side.rows().adopt(kept(piece.rows));
   bool has_merged = false;
   Index whole = once(kValues, sql_.call(), [&](const Call& call) {
     std::vector<Index> packed;
@@ -141,11 +148,19 @@ void SharedInner::open_block(uint32_t number, NodeSide& side) {
   side.adopt(std::move(whole), *this, reinterpret_cast<bool*>(store_.zeros(progress_.marks).data()));
 }
 
+// Mapping a file again for each pass would take longer than a small batch does.
+Index SharedInner::kept(Stored stored) {
+  if (!stored.is_in_file) return store_.get(stored);
+  if (!mapped_files_.contains(stored.place))
+    mapped_files_.emplace(uint64_t{stored.place}, store_.get(stored));
+  return mapped_files_.at(stored.place);
+}
+
 // Where there is no room to store it, each process builds its own.
 Index SharedInner::once(Product product, const Call& call, const Build& build) {
   SharedProduct& shared = progress_.blocks()[block_].products[product];
   const SharedProduct found = progress_.claim(shared);
-  if (found.state == SharedProduct::kStored) return store_.get(found.stored);
+  if (found.state == SharedProduct::kStored) return kept(found.stored);
   // If this gave up for taking too long, each of the others would begin again.
   sql_.limit_time(std::nullopt);
   if (found.state == SharedProduct::kRefused) return build({building_, call.monitor, call.report});
@@ -153,7 +168,7 @@ Index SharedInner::once(Product product, const Call& call, const Build& build) {
     const Call for_all{building_, call.monitor, call.report, building_threads(processes())};
     Index built = build(for_all);
     const std::optional<Stored> stored = store_.put(built, for_all);
-    if (stored) built = store_.get(*stored);
+    if (stored) built = kept(*stored);
     progress_.set(shared,
                   {stored ? SharedProduct::kStored : SharedProduct::kRefused, stored.value_or(Stored{})});
     return built;

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <map>
 
 #include "core/shared_side.h"
 #include "pg/parallel/inner_progress.h"
@@ -23,6 +24,7 @@ class SharedInner final : public SharedSide {
 
   // Of the rows and of what an engine makes of them.
   static size_t block_bytes();
+  static size_t piece_bytes(const NodeState& node);
 
   [[nodiscard]] bool is_usable() const { return store_.is_usable(); }
 
@@ -50,6 +52,7 @@ class SharedInner final : public SharedSide {
   bool finish(NodeSide& side);
   bool agrees_with(const SharedPiece& piece, NodeSide& side);
   void prepare(NodeSide& side);
+  Index kept(Stored stored);
   [[nodiscard]] std::span<const SharedPiece> pieces_of(const SharedBlock& block) const {
     return progress_.pieces().subspan(block.first_piece, block.end_piece - block.first_piece);
   }
@@ -62,9 +65,12 @@ class SharedInner final : public SharedSide {
   Budget building_;  // for all processes
   bool is_paused_ = false;
   bool is_prepared_ = false;
+  bool has_regular_ = false;  // among its own rows, as is the next
+  bool has_irregular_ = false;
   uint32_t own_rows_ = 0;
   size_t own_bytes_ = 0;
   uint32_t block_ = 0;
+  std::map<uint64_t, Index> mapped_files_;
 };
 
 // Of the one among so many processes that builds an index for all.

@@ -23,12 +23,23 @@ InnerProgress* progress_after(SharedNode* shared) {
   return &reinterpret_cast<SharedWithInner*>(shared)->progress;
 }
 
-// A system that does not overcommit sets all of it aside, so it is not far larger than it may need to be.
-size_t segment_bytes(const NodeState& node) {
-  constexpr double kForAnyTable = 256 << 20;
+// The server sets aside all of a plan's shared memory, and a system that does not overcommit all of the
+// segment. So neither is far larger than it may need to be.
+InnerProgress::Room room_for(const NodeState& node, int workers) {
+  constexpr double kSegmentForAnyTable = 256 << 20;
+  constexpr double kPiecesInShare = 24;  // while they are still growing
+  constexpr double kMostPieces = 1 << 13;
   const Plan& inner = *node.inner.plan->plan;
-  const double wanted = kForAnyTable + 8 * inner.plan_rows * (inner.plan_width + 64);
-  return static_cast<size_t>(std::min(wanted, static_cast<double>(allowance_among(1).bytes)));
+  const double ample = 8 * inner.plan_rows * (inner.plan_width + 64);
+  const auto at_most = [](double wanted, double limit) {
+    return static_cast<size_t>(std::min(wanted, limit));
+  };
+  const auto in_units_of = [&](size_t bytes) { return ample / static_cast<double>(bytes); };
+  return {at_most(kSegmentForAnyTable + ample, static_cast<double>(allowance_among(1).bytes)),
+          static_cast<uint32_t>(at_most(
+              kPiecesInShare * (workers + 1) + in_units_of(SharedInner::piece_bytes(node)), kMostPieces)),
+          static_cast<uint32_t>(
+              at_most(8 + in_units_of(SharedInner::block_bytes()), InnerProgress::kMostBlocks))};
 }
 
 // What the leader holds of an earlier scan is not what the new workers would share.
@@ -39,7 +50,7 @@ void begin_scan(NodeState& node) {
   constexpr uint64_t kKeysOfOneJoin = SharedSide::kProducts * InnerProgress::kMostBlocks;
   const uint64_t key =
       kKeysOfOneJoin * pg_prng_uint64_range(&pg_global_prng_state, 1, UINT64_MAX / kKeysOfOneJoin - 1);
-  node.progress = new (progress_after(node.shared)) InnerProgress(segment_bytes(node), key);
+  node.progress = new (progress_after(node.shared)) InnerProgress(node.shared_room, key);
 }
 
 }  // namespace
@@ -54,8 +65,11 @@ void end_work(NodeState& node) {
   if (node.takeover != nullptr) node.takeover->leave_others();
 }
 
-Size shared_size(CustomScanState* scan, ParallelContext* /*parallel*/) {
-  return as_join_node(&scan->ss.ps)->fact(kHasInnerShare) != 0 ? sizeof(SharedWithInner) : sizeof(SharedNode);
+Size shared_size(CustomScanState* scan, ParallelContext* parallel) {
+  NodeState& node = *as_join_node(&scan->ss.ps);
+  if (node.fact(kHasInnerShare) == 0) return sizeof(SharedNode);
+  node.shared_room = room_for(node, parallel->nworkers);
+  return sizeof(SharedWithInner) + node.shared_room.list_bytes();
 }
 
 // Without a segment there are no workers.

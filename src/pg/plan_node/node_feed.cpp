@@ -12,11 +12,18 @@ extern "C" {
 namespace vs::pg {
 namespace {
 
+TupleTableSlot* end_of_rows(NodeState& node) {
+  if (node.progress != nullptr && node.output.marks_inner() && node.phase == Phase::kUsual)
+    called_by_server([&] { node.progress->await_all_entries(); });
+  return nullptr;
+}
+
 TupleTableSlot* feed_row(PlanState* feed) {
   NodeState& node = *static_cast<NodeState*>(reinterpret_cast<FeedState*>(feed)->node);
   if (node.unwatched_rows == 0) return next_outer_row(node);
   --node.unwatched_rows;
-  return node.outer.next();
+  TupleTableSlot* const row = node.outer.next();
+  return row != nullptr ? row : end_of_rows(node);
 }
 
 bool is_review_due(NodeState& node) {
@@ -62,7 +69,7 @@ TupleTableSlot* next_outer_row(NodeState& node) {
   } else {
     row = node.outer.next();
   }
-  if (row == nullptr) return nullptr;
+  if (row == nullptr) return end_of_rows(node);
   node.timer.begin_row();
   if (row != node.feed->ss.ss_ScanTupleSlot && node.forced_rows < 0 && node.phase == Phase::kUsual)
     node.unwatched_rows = node.timer.skip_untimed_rows();

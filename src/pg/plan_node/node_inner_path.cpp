@@ -103,14 +103,6 @@ bool has_risky_conditions(PlannerInfo* root, const RelOptInfo& side) {
   return false;
 }
 
-// Its plan must have the columns of the others, in their order.
-Path* cheapest_share(const RelOptInfo& side) {
-  for (Path* share : elements<Path>(side.partial_pathlist)) {
-    if (equal(share->pathtarget->exprs, side.reltarget->exprs)) return share;
-  }
-  return nullptr;
-}
-
 // The node tests those conditions on the pairs that it finds, as the usual join does.
 std::optional<WholeInner> scan_without_risky_conditions(PlannerInfo* root, const RelOptInfo& side,
                                                         const Path* share) {
@@ -150,8 +142,9 @@ std::optional<WholeInner> find_whole_inner(PlannerInfo* root, const JoinPath& us
   const Path* const own = usual.innerjoinpath;
   const RelOptInfo& inner = *own->parent;
   const Rereading rereading = rereading_of(root, inner);
-  Path* const share = usual.path.parallel_workers > 0 && rereading == Rereading::kBySecondPlan
-                          ? cheapest_share(inner)
+  const bool may_share = usual.path.parallel_workers > 0 && rereading == Rereading::kBySecondPlan;
+  Path* const share = may_share && inner.partial_pathlist != NIL
+                          ? static_cast<Path*>(linitial(inner.partial_pathlist))
                           : nullptr;
   if (IsA(&usual, NestPath) && IsA(own, MaterialPath) && own->param_info == nullptr)
     return WholeInner{nullptr, NIL, share};

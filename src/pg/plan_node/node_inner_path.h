@@ -14,7 +14,7 @@ namespace vs::pg {
 struct WholeInner {
   Path* second_path;  // null if the usual join's own child can be read again
   List* left_out;     // the side's own conditions that the second path does not test
-  Path* share_path;   // the same rows and columns, shared out among a parallel plan's processes; may be null
+  Path* share_path;   // the same rows, shared out among a parallel plan's processes; may be null
 };
 
 // The rest is server code, which may ereport().

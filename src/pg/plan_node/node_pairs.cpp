@@ -9,11 +9,11 @@ namespace {
 
 constexpr uint32_t kPairsBetweenPauses = 64;
 
-// The processes of a parallel plan would each take an index of their own to the card, and queue for it.
-Engine& engine_for(const NodeState& node, const NodeQuestion& question) {
+// The processes of a parallel plan would only queue for the card if each took indexes of its own to it.
+Engine& engine_for(const NodeState& node, bool has_one_index) {
   const bool wants_gpu = settings().engine == static_cast<int>(EngineChoice::kGpu);
-  return node.plan().scan.plan.parallel_aware && !question.shares_inner && !wants_gpu ? cpu_engine()
-                                                                                      : chosen_engine();
+  return node.plan().scan.plan.parallel_aware && !has_one_index && !wants_gpu ? cpu_engine()
+                                                                              : chosen_engine();
 }
 
 }  // namespace
@@ -33,7 +33,7 @@ NodePairs::NodePairs(NodeState& node, RowQueue& queue, NodeQuestion question, Me
       inner_(inner_rows_, *question_.search, sql_.call()),
       indexed_(question_.indexes_outer ? outer_ : inner_),
       probing_(question_.indexes_outer ? inner_ : outer_),
-      search_(question_, indexed_, probing_, engine_for(node, question_), sql_),
+      search_(question_, indexed_, probing_, sql_),
       tallies_probing_(node.fact(kGroupedSide) != (question_.indexes_outer ? kOuterSide : kInnerSide)),
       open_rows_(sql_.memory()) {
   sql_.begin_stage(0, 0);
@@ -216,9 +216,10 @@ SearchStart NodePairs::next_search(std::optional<TimeLimit> limit) {
   sql_.begin_stage(share_done(rows_done_), share_done(rows_done_ + outer_.size()));
   is_tallying_ = may_tally();
   if (is_tallying_) tally_.clear();
-  if (!search_.begin(
-          k_, is_tallying_ && tallies_probing_ && !marks_indexed_,
-          limit ? std::optional(limit->fixed + limit->per_outer_row * outer_.size()) : std::nullopt))
+  const bool may_total = is_tallying_ && tallies_probing_ && !marks_indexed_;
+  const auto allowed =
+      limit ? std::optional(limit->fixed + limit->per_outer_row * outer_.size()) : std::nullopt;
+  if (!search_.begin(k_, may_total, allowed, engine_for(node_, shared_ && holds_all_inner())))
     return SearchStart::kTooSlow;
   node_.totals.batches += is_new_batch ? 1 : 0;
   note_usage();

@@ -132,6 +132,10 @@ Plan* make_node_plan(PlannerInfo* /*root*/, RelOptInfo* /*join*/, CustomPath* pa
   if (IsA(&usual, NestLoop) && !has_second_plan)
     usual.righttree = without_spare_columns(usual.righttree, *usual_path.innerjoinpath);
   const Plan& inner = has_second_plan ? *static_cast<Plan*>(lsecond(children)) : *usual.righttree;
+  // A scan that is asked for all its table's columns gives them in the table's order.
+  if (has_share && !equal(columns_of(inner), columns_of(*static_cast<Plan*>(llast(children)))))
+    llast(children) =
+        change_plan_targetlist(static_cast<Plan*>(llast(children)), as_target_list(columns_of(inner)), true);
   List* const inputs = list_concat(joined_columns_of(*outer), joined_columns_of(inner));
   auto* const columns =
       reinterpret_cast<List*>(as_columns_of(reinterpret_cast<Node*>(inputs), columns_of(usual)));

@@ -9,13 +9,11 @@ uint32_t group_count(const NodeSide& indexed) { return (indexed.regular_count() 
 
 }  // namespace
 
-NodeSearch::NodeSearch(const NodeQuestion& question, NodeSide& indexed, NodeSide& probing, Engine& engine,
-                       SqlCall& sql)
+NodeSearch::NodeSearch(const NodeQuestion& question, NodeSide& indexed, NodeSide& probing, SqlCall& sql)
     : search_(*question.search),
       distance_(question.distance),
       indexed_(indexed),
       probing_(probing),
-      engine_(engine),
       sql_(sql),
       reaches_(sql.memory()),
       totals_(sql.memory()),
@@ -27,7 +25,7 @@ void NodeSearch::drop_index() {
   driver_.reset();
 }
 
-void NodeSearch::build_index() {
+void NodeSearch::build_index(Engine& engine) {
   groups_ = built_once(indexed_.shared(), SharedSide::kGroups, sql_.call(), [&](const Call& /*building*/) {
     Index list;
     list.add(indexed_.groups(group_count(indexed_)));
@@ -36,7 +34,7 @@ void NodeSearch::build_index() {
   const auto groups = Index::Reader(groups_).next<uint32_t>();
   const Grouping grouping = groups.empty() ? Grouping::kNone : Grouping::kWithin;
   JoinKind& kind = search_.kind();
-  driver_.emplace(kind, engine_,
+  driver_.emplace(kind, engine,
                   JoinJob{kind.measure(), indexed_.values(), {}, grouping, groups, {}, indexed_.shared()},
                   sql_);
 }
@@ -87,11 +85,11 @@ Points NodeSearch::find_totals(Search search) {
   return {doubtful_points_, probes.dimensions};
 }
 
-bool NodeSearch::begin(uint64_t k, bool may_total, std::optional<Seconds> limit) {
+bool NodeSearch::begin(uint64_t k, bool may_total, std::optional<Seconds> limit, Engine& engine) {
   stop();
   if (indexed_.regular_count() == 0 || probing_.regular_count() == 0) return true;
   set_reach();
-  if (!driver_) build_index();
+  if (!driver_) build_index(engine);
   sql_.limit_time(limit);
   try {
     sql_.poll(0);

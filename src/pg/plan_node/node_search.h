@@ -22,8 +22,7 @@ class NodeSearch {
  public:
   static constexpr uint32_t kNoRow = HashChains::kEnd;
 
-  NodeSearch(const NodeQuestion& question, NodeSide& indexed, NodeSide& probing, Engine& engine,
-             SqlCall& sql);
+  NodeSearch(const NodeQuestion& question, NodeSide& indexed, NodeSide& probing, SqlCall& sql);
 
   // Call before the indexed side's rows change.
   void drop_index();
@@ -31,7 +30,7 @@ class NodeSearch {
   // Looks for the `k` nearest matches of each probing row. False if the first of them take longer than the
   // limit.
   // With `may_total` it may add up a row's matches instead, where all of them are sure.
-  bool begin(uint64_t k, bool may_total, std::optional<Seconds> limit);
+  bool begin(uint64_t k, bool may_total, std::optional<Seconds> limit, Engine& engine);
   void stop() {
     is_searching_ = false;
     totals_.clear();
@@ -54,7 +53,7 @@ class NodeSearch {
   Candidate take_match();
 
  private:
-  void build_index();
+  void build_index(Engine& engine);
   void set_reach();
   [[nodiscard]] bool are_totals_quicker(const Search& search) const;
   Points find_totals(Search search);
@@ -63,7 +62,6 @@ class NodeSearch {
   const double distance_;
   NodeSide& indexed_;
   NodeSide& probing_;
-  Engine& engine_;
   SqlCall& sql_;
   Buffer<double> reaches_;  // of the probing rows, if they have distances of their own
   Buffer<uint32_t> totals_;

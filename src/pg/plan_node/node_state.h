@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "pg/parallel/inner_progress.h"
 #include "pg/plan_node/node_plan.h"
 #include "pg/plan_node/node_rows.h"
 #include "pg/plan_node/node_timing.h"
@@ -10,7 +11,6 @@
 
 namespace vs::pg {
 
-class InnerProgress;
 struct SharedNode;
 class Takeover;
 
@@ -84,8 +84,9 @@ struct NodeState {
   NodeTotals totals;
   const char* reason;  // why the engine has not taken over, if that is not just the times
   SharedNode* shared;
-  InnerProgress* progress;  // null unless the processes can share the inner side
-  bool is_at_work;          // as one of those
+  InnerProgress* progress;          // null unless the processes can share the inner side
+  InnerProgress::Room shared_room;  // only in the leader
+  bool is_at_work;                  // as one of those
 
   [[nodiscard]] const CustomScan& plan() const { return *castNode(CustomScan, scan.ss.ps.plan); }
   [[nodiscard]] int fact(NodeFact which) const { return fact_of(plan(), which); }

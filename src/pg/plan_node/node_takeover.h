@@ -67,6 +67,8 @@ class Takeover {
   bool review_at_start();
   std::optional<Seconds> read_ahead_at_start();
   bool review_with_others();
+  void read_ahead_with_others();
+  [[nodiscard]] int processes() const;
   [[nodiscard]] Seconds first_estimate() const;
   [[nodiscard]] Seconds time_among_builders(Seconds reading, Seconds indexing) const;
   void follow_others();
@@ -107,7 +109,7 @@ class Takeover {
   bool was_rescanned_ = false;
   Seconds deferred_{};  // for each row, by a hash join that leaves most of its work for later
   bool knows_deferred_ = false;
-  void (InnerProgress::*before_usual_rows_)() = nullptr;
+  bool has_read_ahead_ = false;  // with the other processes, and has not yet entered the usual join
   Seconds not_before_{};
   uint64_t reviewed_rows_ = 0;
   uint64_t forced_searches_ = 0;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "pg/guard.h"
+#include "pg/parallel/shared_node.h"
 
 extern "C" {
 #include <executor/hashjoin.h>
@@ -52,7 +53,10 @@ bool has_outer_key_among(NodeState& node, RowQueue& queue, const std::vector<uin
 double inner_rows_for_each_key(NodeState& node, RowQueue& queue) {
   constexpr double kMostRows = 4096;
   const double all_rows = estimate_inner_rows(node);
-  std::vector<uint32_t> hashes = sample_hashes(node, static_cast<size_t>(std::min(all_rows / 32, kMostRows)));
+  // Each process of a parallel plan reads a sample, beside only a share for the usual join.
+  const double one_in = 32 + (node.shared != nullptr ? 4 * node.shared->workers : 0);
+  std::vector<uint32_t> hashes =
+      sample_hashes(node, static_cast<size_t>(std::min(all_rows / one_in, kMostRows)));
   if (hashes.empty()) return 0;
   const auto rows = static_cast<double>(hashes.size());
   hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());

@@ -31,26 +31,43 @@ bool Takeover::review_at_start() {
 // outer row can also leave the whole join to the others.
 bool Takeover::review_with_others() {
   InnerProgress& progress = *node_.progress;
-  const bool chooses = progress.claim_choice();
-  before_usual_rows_ = chooses ? &InnerProgress::chooser_enters : &InnerProgress::await_chooser;
-  if (chooses) {
-    const std::optional<Seconds> allowed = read_ahead_at_start();
-    const bool is_ready = allowed && begin_building() && progress.begin_marking();
-    progress.choose({is_ready ? allowed : std::nullopt, deferred_});
+  const bool is_ready =
+      (node_.is_drained || node_.forced_rows >= 0) && begin_building() && progress.begin_marking();
+  if (!is_ready) progress.choose({});
+  has_read_ahead_ = progress.begin_reading_ahead();
+  if (has_read_ahead_) {
+    read_ahead_with_others();
+    progress.end_reading_ahead();
   }
   const InnerProgress::Choice choice = progress.await_choice();
-  if (!choice.time_for_building) return false;
-  if (!chooses && !(begin_building() && progress.begin_marking())) {
+  if (!choice.time_for_building || !is_ready) {
     drop_pairs();
-    node_.phase = Phase::kIdle;
+    if (choice.time_for_building) node_.phase = Phase::kIdle;
     return false;
   }
   deferred_ = choice.usual_row;
   return build(*choice.time_for_building) && take_over();
 }
 
+// Only a process that is out of rows leaves the choice open, since it has nothing else to do than wait.
+void Takeover::read_ahead_with_others() {
+  InnerProgress& progress = *node_.progress;
+  if (node_.forced_rows >= 0) return progress.choose({kNever / 2, {}});
+  deferred_ = estimate_row_time(node_, queue_);
+  Seconds added{};
+  for (bool goes_on = deferred_ >= 2 * kEngineRow; goes_on;) {
+    constexpr int kRowsAtATime = 16;
+    for (int i = 0; i < kRowsAtATime && goes_on; ++i) goes_on = read_one_ahead(deferred_);
+    const Seconds own = saved_on_queue(deferred_);
+    const std::optional<Seconds> of_all = progress.add_saving(own - std::exchange(added, own));
+    if (!of_all) return;
+    if (*of_all / processes() >= building_) return progress.choose({*of_all / processes(), deferred_});
+  }
+  if (!node_.outer.has_ended) progress.choose({});
+}
+
 void Takeover::enter_usual_join() {
-  if (before_usual_rows_ != nullptr) (node_.progress->*std::exchange(before_usual_rows_, nullptr))();
+  if (std::exchange(has_read_ahead_, false)) node_.progress->enter_usual_join();
 }
 
 }  // namespace vs::pg

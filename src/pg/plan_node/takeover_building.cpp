@@ -48,12 +48,15 @@ Seconds Takeover::first_estimate() const {
   return shares_inner_ ? kSharing + time_among_builders(alone / 2, alone / 2) : alone;
 }
 
-// Those that choose for a right join do so before the workers are there.
+// The choice for a right join is made before all workers are there.
+int Takeover::processes() const {
+  const int at_work = node_.progress->processes;
+  return node_.output.marks_inner() ? std::max(at_work, node_.shared->workers) : at_work;
+}
+
 Seconds Takeover::time_among_builders(Seconds reading, Seconds indexing) const {
   if (!shares_inner_) return reading + indexing;
-  const int at_work = node_.progress->processes;
-  const int processes = node_.output.marks_inner() ? std::max(at_work, node_.shared->workers) : at_work;
-  return reading / std::max(processes - 1, 1) + indexing / std::sqrt(building_threads(processes));
+  return reading / std::max(processes() - 1, 1) + indexing / std::sqrt(building_threads(processes()));
 }
 
 // Processes come and go, and one of them may have given up for all.
@@ -169,9 +172,11 @@ bool Takeover::accepts_passes(Seconds each_pass, Seconds saved) {
   needs_passes_ = true;
   if (!node_.may_have_blocks()) return give_up("the inner side is too large for vibespatial.work_mem");
   if (node_.forced_rows >= 0) return true;
-  // Shared blocks are built once, but each row still searches them all.
-  return shares_inner_ ? 2 * kEngineRow * pairs_->shared()->block_count() < usual_row()
-                       : each_pass <= kOverrun * saved;
+  if (!shares_inner_) return each_pass <= kOverrun * saved;
+  // Shared blocks are built once, but each batch opens them all, and each row searches them all.
+  constexpr Seconds kSearchOfBlock{2e-6};
+  const double batch_rows = static_cast<double>(node_.allowance().bytes) / 8 / kBytesOfSmallRow;
+  return (kSearchOfBlock + kSetUp / batch_rows) * pairs_->shared()->block_count() < usual_row();
 }
 
 }  // namespace vs::pg
