@@ -24,7 +24,8 @@ build_packages() {
   (cd "$work/source" && pg_buildext updatecontrol && dpkg-buildpackage -b -uc >../log 2>&1) || die "$(tail "$work/log")"
   as_root rm -rf "$debian_root/release"
   as_root mkdir "$debian_root/release"
-  as_root cp -r "$work"/*.deb scripts test/release/main_job.sql "$debian_root/release"
+  copy_trial "$work/trial"
+  as_root cp -r "$work"/*.deb "$work"/trial/* "$debian_root/release"
 }
 
 apt_in_root() {
@@ -37,11 +38,22 @@ install_package() {
   apt_in_root install "/release/${files[0]##*/}"
 }
 
+# with_installed_server [-c SETTING]... COMMAND...
+with_installed_server() {
+  in_debian_root VS_PREBUILT=1 PG_CONFIG="/usr/lib/postgresql/$(server_major)/bin/pg_config" \
+    env --chdir=/release scripts/with-server "$@"
+}
+
+# demo_works [-c SETTING]... Python comes only now, so that it cannot hide a dependency that the package lacks.
+demo_works() {
+  apt_in_root install python3
+  with_installed_server "$@" "${DEMO[@]}"
+}
+
 # main_job_prints PATTERN [-c SETTING]...
 main_job_prints() {
   local answer
-  answer=$(in_debian_root VS_PREBUILT=1 PG_CONFIG="/usr/lib/postgresql/$(server_major)/bin/pg_config" \
-    /release/scripts/with-server "${@:2}" psql -XqAt -f /release/main_job.sql)
+  answer=$(with_installed_server "${@:2}" psql -XqAt -f test/release/main_job.sql)
   echo "$answer"
   [[ $answer =~ $1 ]]
 }
@@ -56,6 +68,7 @@ one_package_works() {
   if compgen -G "$work/*-gpu_*.deb"; then die "there is a GPU package without nvcc"; fi
   install_package ''
   main_job_prints 'no CUDA'
+  demo_works
   purge_leaves_nothing
 }
 
@@ -65,6 +78,7 @@ two_packages_work() {
   main_job_prints 'no CUDA'
   install_package -gpu
   main_job_prints ', CUDA .*[|]gpu[|]' -c vibespatial.engine=gpu -c vibespatial.gpu_stand_in=on
+  demo_works -c vibespatial.engine=gpu -c vibespatial.gpu_stand_in=on
   apt_in_root remove "postgresql-$(server_major)-vibespatial-gpu"
   main_job_prints 'no CUDA'
   purge_leaves_nothing

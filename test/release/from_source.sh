@@ -23,6 +23,28 @@ unpack_archive() {
   mv "$work"/vibespatial-* "$work/source"
 }
 
+# Copies what tries an installation into the folder. It has none of the extension's sources.
+copy_trial() {
+  mkdir -p "$1"
+  git archive HEAD scripts test/bench test/server/psql.py test/release/main_job.sql | tar --extract --directory="$1"
+}
+
+DEMO=(python3 test/bench/demo.py --points 20000 --tracks 20)
+
+# Tries the server in DESTDIR, with no source tree where it was built.
+installation_works() (
+  copy_trial "$work/trial"
+  if [[ -d $work/source ]]; then
+    mv "$work/source" "$work/moved"
+    trap 'mv "$work/moved" "$work/source"' EXIT
+  fi
+  cd "$work/trial"
+  PG_CONFIG=$DESTDIR$("$PG_CONFIG" --bindir)/pg_config
+  export VS_PREBUILT=1 PYTHONPATH=
+  scripts/with-server psql -XqAt -f test/release/main_job.sql
+  scripts/with-server "${DEMO[@]}"
+)
+
 # installs_and_leaves COMMAND...: `COMMAND install` and `COMMAND uninstall` work on a copy of the server in DESTDIR.
 installs_and_leaves() {
   local before
@@ -30,8 +52,7 @@ installs_and_leaves() {
   copy_installation "$DESTDIR"
   before=$(find "$DESTDIR" | sort)
   BUILD=build "$@" install
-  VS_PREBUILT=1 PG_CONFIG=$DESTDIR$("$PG_CONFIG" --bindir)/pg_config \
-    scripts/with-server psql -XqAt -f test/release/main_job.sql
+  installation_works
   BUILD=build "$@" uninstall
   diff <(echo "$before") <(find "$DESTDIR" | sort)
 }

@@ -34,6 +34,20 @@ BEGIN ATOMIC
 END;
 SELECT FROM unnest(ARRAY[1, 2, 4]) y, add_track(y);
 
+-- Distances that are not round, so that a change in their last bits shows.
+CREATE FUNCTION measures(a geometry, b geometry) RETURNS float8[] IMMUTABLE
+RETURN ARRAY[VS_HausdorffDistance(a, b), VS_HausdorffDistance(a, b, 0.3, directed => true),
+             VS_HausdorffDistance(a, b, vertices_only => true), VS_FrechetDistance(a, b),
+             VS_FrechetDistance(a, b, 0.3, any_direction => true), VS_FrechetDistance(a, b, partial => 'any'),
+             VS_HausdorffDistance(a::geography, b::geography, 0.3), VS_FrechetDistance(a::geography, b::geography),
+             ST_X(ST_EndPoint(VS_HausdorffLine(a, b))), ST_X(ST_EndPoint(VS_FrechetLine(a, b)))];
+CREATE TABLE scribbles (a geometry, b geometry, measured float8[]);
+INSERT INTO scribbles
+SELECT a, b, measures(a, b)
+FROM (SELECT ST_MakeLine(ST_Point(step / 7.0 + sin(id * step), id / 3.0 + cos(step * step)) ORDER BY step) AS a,
+             ST_MakeLine(ST_Point(step / 7.0 + cos(id + step), id / 3.0 + sin(id * step)) ORDER BY step) AS b
+      FROM generate_series(1, 100) id, generate_series(0, id) step GROUP BY id) pairs;
+
 CREATE VIEW alike AS SELECT a.id AS a_id, b.id AS b_id
 FROM tracks a JOIN tracks b ON VS_FrechetWithin(a.geom, b.geom, 2) AND a.id < b.id;
 

@@ -31,6 +31,8 @@ DO $$ BEGIN
     PERFORM pg_temp.expect('TABLE app.peaks_on_the_globe', '(1,0,1.5) (2,0,1.5) (4,1,1)');
     PERFORM pg_temp.expect('SELECT a_id, b_id FROM app.same_bits', '(1,2) (2,1)');
 
+    PERFORM pg_temp.expect('SELECT count(*) FROM app.scribbles WHERE measured = app.measures(a, b)', '(100)');
+
     -- A degree is 111,195 m on the sphere.
     PERFORM app.add_track(3);
     PERFORM pg_temp.expect('SELECT from_base, from_text, from_both[2], from_texts[1][1],
