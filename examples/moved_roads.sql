@@ -4,11 +4,9 @@
 -- tolerance gets NULL.
 
 -- A file's road is a MULTILINESTRING whose parts come in any order, with vertices wherever the surveyor put them.
-WITH matches AS (
-    SELECT * FROM VS_FrechetJoinQuery(
-        'SELECT id, ST_Segmentize(ST_LineMerge(geom), 5) FROM old_roads',
-        'SELECT id, ST_Segmentize(ST_LineMerge(geom), 5) FROM new_roads',
-        max_distance => :tolerance, k => 1, any_direction => true))
-SELECT o.name AS old_name, n.name AS new_name, round(distance::numeric, 1) AS moved
-FROM old_roads o LEFT JOIN matches ON a_id = o.id LEFT JOIN new_roads n ON n.id = b_id
+SELECT o.name AS old_name, n.name AS new_name, round(moved::numeric, 1) AS moved
+FROM old_roads o LEFT JOIN LATERAL (
+    SELECT name, VS_FrechetDistance(ST_Segmentize(ST_LineMerge(o.geom), 5), ST_Segmentize(ST_LineMerge(r.geom), 5),
+                                    any_direction => true) AS moved
+    FROM new_roads r ORDER BY moved LIMIT 1) n ON moved <= :tolerance
 ORDER BY o.id;

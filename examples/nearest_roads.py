@@ -16,16 +16,16 @@ WITH places AS (
     SELECT id, ST_GeomFromWKB(wkb, %(srid)s) AS geom
     FROM unnest(%(ids)s::bigint[], %(wkb)s::bytea[]) p(id, wkb))
 SELECT p.id, r.name AS road, distance, ST_ShortestLine(p.geom, r.geom) AS geom
-FROM (SELECT array_agg(id) AS ids, array_agg(geom) AS geoms FROM places) a,
-     (SELECT array_agg(id) AS ids, array_agg(geom) AS geoms FROM new_roads) b,
-     VS_DistanceJoin(a.ids, a.geoms, b.ids, b.geoms, k => 1)
-     JOIN places p ON p.id = a_id JOIN new_roads r ON r.id = b_id"""
+FROM places p, LATERAL (
+    SELECT name, geom, ST_Distance(geom, p.geom) AS distance FROM new_roads ORDER BY distance LIMIT 1) r"""
 
 
 def main(source: str, result: str) -> None:
     # pandas would rather have SQLAlchemy, but only needs a cursor to read.
     warnings.filterwarnings("ignore", "pandas only supports SQLAlchemy")
     with psycopg.connect() as db:
+        # The query calls only PostGIS. Any role can load vibespatial this way.
+        db.execute("SELECT VS_Version()")
         [(srid,)] = db.execute("SELECT ST_SRID(geom) FROM new_roads LIMIT 1")
         places = geopandas.read_file(source).to_crs(epsg=srid)
         # psycopg binds lists, not NumPy's arrays or numbers.

@@ -22,7 +22,7 @@ def make_tables(points: int, tracks: int) -> None:
     with connect() as session:
         prepare_database(session)
         print(session.value("SELECT VS_Version()"))
-        # The land grows with the number of points. Routes start within 7 km of each other, so that they cross.
+        # The land grows with the number of points. Routes start within 7 km, so that they cross.
         homes = Table("homes", lambda _: points, "dwelling(id, scale) AS geom")
         stops = Table("stops", lambda _: points, "dwelling(id + 1000000000, scale) AS geom")
         two_a_route = Table("tracks", lambda _: tracks, "track(5 * id, 0.02) AS geom", fillfactor=10)
@@ -40,14 +40,15 @@ def compare(session: Session, query: str, change: str, changed_query: str) -> li
         session.run(change)
     print(f"{changed_query};")
     ours = session.run(changed_query)
-    print(f"-- vibespatial: {format_time(ours.seconds)}, {format_ratio(theirs.seconds / ours.seconds)} as fast\n")
+    speedup = format_ratio(theirs.seconds / ours.seconds)
+    print(f"-- vibespatial: {format_time(ours.seconds)}, {speedup} as fast\n")
     if ours.rows != theirs.rows:
         sys.exit(f"The answers differ.\nPostGIS: {theirs.rows}\nvibespatial: {ours.rows}")
     return ours.rows
 
 
 def load_the_library(session: Session, points: int) -> None:
-    print(f"\n1. Load the library. Which of {points:,} homes and as many stops lie within 35 m? Both are indexed.")
+    print(f"\n1. Load the library. Which of {points:,} homes and stops, both indexed, lie within 35 m?")
     [[pairs, _]] = compare(session, JOIN, "LOAD 'vibespatial'", JOIN)
     if "VibeSpatialJoin" not in str(session.run(f"EXPLAIN {JOIN}").rows):
         sys.exit("The planner did not use vibespatial's join.")

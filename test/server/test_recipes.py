@@ -7,15 +7,16 @@ import pytest
 
 from conftest import fresh_database
 from manual import ROOT, TABLES, examples
+from node_checks import nodes, same_rows, usual_rows
 from psql import Connection
 
 RECIPES = [
-    " ".join(statement.split())
-    for page in ("README.md", "docs/recipes.md")
+    " ".join(statement.split()).removeprefix("EXPLAIN ")
+    for page in ("README.md", "docs/recipes.md", "docs/nearest.md", "docs/clustering.md")
     for example in examples(ROOT / page)
     if example.output is None
-    for statement in example.sql.split(";")
-    if "VS_" in statement
+    for statement in re.sub("--.*", "", example.sql).split(";")
+    if "SELECT" in statement
 ]
 
 # Few enough rows to measure every pair, and some that a careless recipe trips on.
@@ -23,6 +24,7 @@ SETUP = """
 DELETE FROM roads WHERE id > 8; DELETE FROM tracks WHERE road > 8;
 DELETE FROM homes WHERE id > 500; DELETE FROM stops WHERE id > 300;
 INSERT INTO homes VALUES (501, NULL, 2024, (SELECT geom FROM stops WHERE id = 1)), (502, 3, 2024, NULL);
+CREATE INDEX ON tracks USING gist (geom);
 UPDATE tracks SET geom = ST_Reverse(geom) WHERE id = 8;
 -- A trip along a road of two vertices, beside another road that has many.
 INSERT INTO roads VALUES (9, 'SRID=32633;LINESTRING(0 0, 1000 0)'),
@@ -31,6 +33,24 @@ INSERT INTO tracks VALUES (41, 9, 'SRID=32633;LINESTRING(0 2, 450 4, 1000 3)');
 
 CREATE FUNCTION directed(a geometry, b geometry) RETURNS float8
 RETURN (SELECT max(ST_Distance(geom, b)) FROM ST_DumpPoints(a));
+CREATE FUNCTION warped(a geometry, b geometry) RETURNS float8 LANGUAGE plpgsql AS $$
+DECLARE
+    xs float8[] = ARRAY(SELECT ST_X(geom) FROM ST_DumpPoints(b));
+    ys float8[] = ARRAY(SELECT ST_Y(geom) FROM ST_DumpPoints(b));
+    above float8[] = 0::float8 || array_fill('Infinity'::float8, ARRAY[cardinality(xs)]);
+    here float8[];
+    x float8;
+    y float8;
+BEGIN
+    FOR x, y IN SELECT ST_X(geom), ST_Y(geom) FROM ST_DumpPoints(a) LOOP
+        here = '{Infinity}';
+        FOR j IN 1..cardinality(xs) LOOP
+            here[j + 1] = sqrt((x - xs[j]) ^ 2 + (y - ys[j]) ^ 2) + least(here[j], above[j], above[j + 1]);
+        END LOOP;
+        above = here;
+    END LOOP;
+    RETURN above[cardinality(above)];
+END $$;
 CREATE FUNCTION bits(a bytea, b bytea) RETURNS bigint
 RETURN bit_count(('x' || encode(a, 'hex'))::varbit # ('x' || encode(b, 'hex'))::varbit)"""
 
@@ -40,44 +60,79 @@ HASH_BITS = "bit_count((a.phash # b.phash)::bit(64))"
 KEYPOINT_BITS = "bits(a.descr, b.descr)"
 
 
-def join(
-    a: str, b: str, distance: str, on: str = "true", k: int = 10**6, columns: str = "*", key: str = "NULL"
-) -> str:
+def join(a: str, b: str, distance: str, on: str = "true", k: int = 10**6, columns: str = "a_id, b_id") -> str:
     return f"""SELECT {columns} FROM (
         SELECT a.id AS a_id, b.id AS b_id, d,
-               row_number() OVER (PARTITION BY a.id ORDER BY d, b.id) AS rank, {key}
+               row_number() OVER (PARTITION BY a.id ORDER BY d, b.id) AS rank
         FROM {a} a, {b} b, LATERAL (SELECT {distance} AS d OFFSET 0) measured
         WHERE d IS NOT NULL AND {on}) pairs
         WHERE rank <= {k}"""
 
 
-def matrix(table: str, of: str = "true") -> str:
-    row = f"ARRAY(SELECT {FRECHET} FROM {table} b WHERE {of.format('b')} ORDER BY id)"
-    return f"ARRAY(SELECT {row} FROM {table} a WHERE {of.format('a')} ORDER BY id)"
+def clue(radius: int, least: int, seed: int, weight: str) -> str:
+    """Gives `linked`, each home with its density and parent, and `members`, with their clusters."""
+    return f"""WITH RECURSIVE
+        weighted AS (SELECT id, geom, {weight} AS weight FROM homes WHERE (geom, {weight}) IS NOT NULL),
+        dense AS MATERIALIZED (
+            SELECT id, geom, (SELECT (a.weight + sum(weight)) / 2::float8
+                              FROM weighted b WHERE {DISTANCE} <= {radius}) AS density
+            FROM weighted a),
+        linked AS MATERIALIZED (
+            SELECT a.id, density, parent, d FROM dense a LEFT JOIN LATERAL (
+                SELECT id AS parent, {DISTANCE} AS d FROM dense b
+                WHERE {DISTANCE} <= CASE WHEN a.density >= {least} THEN {seed} ELSE {radius} END
+                  AND (b.density, ST_X(b.geom)) > (a.density, ST_X(a.geom))
+                ORDER BY d LIMIT 1) nearest ON true),
+        members AS (
+            SELECT id, row_number() OVER (ORDER BY id) - 1 AS cluster
+            FROM linked WHERE parent IS NULL AND density >= {least}
+            UNION ALL SELECT linked.id, cluster FROM members JOIN linked ON parent = members.id)"""
 
 
 PAIR = "a_id, b_id, d"
 ON_ITS_ROAD = "FROM tracks t JOIN roads r ON r.id = t.road"
 OTHER = "a.id <> b.id"
-STOPS_BY_CODE = '(SELECT code COLLATE "C" AS id, geom FROM stops)'
-MATCHES = join("keypoints", "keypoints", KEYPOINT_BITS, "a.image <> b.image", k=2)
+STOPS_BY_CODE = "(SELECT code AS id, geom FROM stops)"
+WARPED = "warped(a.geom, b.geom)"
+CLUSTERS = "SELECT id, cluster FROM homes LEFT JOIN members USING (id)"
+ROUTES = f"""
+    WITH RECURSIVE near AS (SELECT a.id AS a, b.id AS b FROM tracks a, tracks b WHERE {FRECHET} <= 60),
+    reached AS (SELECT a AS id, a AS core FROM near GROUP BY a HAVING count(*) >= 3
+                UNION SELECT b, core FROM reached JOIN near ON a = id),
+    members AS (SELECT id, dense_rank() OVER (ORDER BY min(core)) - 1 AS cluster FROM reached GROUP BY id)"""
+
+
+def matches(k: int, columns: str) -> str:
+    return join("keypoints", "keypoints", KEYPOINT_BITS, "a.image <> b.image", k, columns)
+
 
 # By a piece of the recipe's text.
 BRUTE_FORCE = {
-    "VS_HausdorffDistance(t.geom": f"SELECT t.id, ST_HausdorffDistance(t.geom, r.geom) {ON_ITS_ROAD}",
+    "s.geom, 35)": join("homes", "stops", DISTANCE, "d <= 35"),
+    "a.id < b.id ORDER BY distance": join("tracks", "tracks", FRECHET, "a.id < b.id", columns=PAIR)
+    + " ORDER BY d LIMIT 3",
+    "ST_Intersects": join("stops", "parks", DISTANCE, "d = 0"),
+    "ORDER BY r.geom <->": join("stops", "roads", DISTANCE, k=1),
+    "ORDER BY ST_Distance(r.geom": join("stops", "roads", DISTANCE, k=1),
+    "<-> h.geom, s.id LIMIT 3": join("homes", "stops", f"coalesce({DISTANCE}, 0)", k=3),
+    "'dtw') LIMIT 5": join("tracks", "tracks", WARPED, OTHER, k=5),
+    "'dtw') LIMIT 10": join("(SELECT * FROM tracks WHERE id = 7)", "tracks", WARPED, k=10, columns="b_id"),
     "VS_HausdorffPairwise": f"SELECT t.id, ST_HausdorffDistance(t.geom, r.geom) {ON_ITS_ROAD}",
     "'hausdorff directed'": f"SELECT t.id, directed(t.geom, r.geom) {ON_ITS_ROAD}",
     "'l1'": """SELECT h.id, s.id FROM homes h, stops s
                WHERE abs(ST_X(h.geom) - ST_X(s.geom)) + abs(ST_Y(h.geom) - ST_Y(s.geom)) <= 400""",
     "AS detour": f"""SELECT t.id, (SELECT ST_ShortestLine(geom, r.geom) FROM ST_DumpPoints(t.geom)
                                    ORDER BY ST_Distance(geom, r.geom) DESC LIMIT 1) {ON_ITS_ROAD}""",
-    "VS_FrechetMatrix(array_agg": f"SELECT {matrix('roads')}",
-    "VS_FrechetMatrix(geoms": f"""SELECT road, array_agg(id ORDER BY id),
-                                         {matrix("tracks", "{}.road = t.road")}
-                                  FROM tracks t GROUP BY road""",
-    "ON VS_FrechetWithin": join("tracks", "tracks", FRECHET, "d <= 60 AND a.id < b.id", columns="a_id, b_id"),
-    "max_distance => 60": join("tracks", "tracks", FRECHET, "d <= 60 AND a.id < b.id", columns=PAIR),
-    "b.geom) LIMIT 5": join("tracks", "tracks", FRECHET, OTHER, k=5, columns="a_id, b_id"),
+    "VS_FrechetMatrix": f"""
+        SELECT road, array_agg(id ORDER BY id),
+               ARRAY(SELECT ARRAY(SELECT {FRECHET} FROM tracks b WHERE b.road = t.road ORDER BY id)
+                     FROM tracks a WHERE a.road = t.road ORDER BY id)
+        FROM tracks t GROUP BY road""",
+    "b.id FROM tracks a JOIN": join("tracks", "tracks", FRECHET, "d <= 60 AND a.id < b.id"),
+    "distance FROM tracks a JOIN tracks b ON VS_": join(
+        "tracks", "tracks", FRECHET, "d <= 60 AND a.id < b.id", columns=PAIR
+    ),
+    "b.geom) LIMIT 5": join("tracks", "tracks", FRECHET, OTHER, k=5),
     "any_direction => true": join(
         "tracks",
         "tracks",
@@ -87,22 +142,20 @@ BRUTE_FORCE = {
         columns="b_id, d",
     ),
     "partial": "SELECT id, road FROM tracks",
-    "FROM stops', 'SELECT id, geom FROM roads'": join("stops", "roads", DISTANCE, k=1),
-    "max_distance => 0": join("stops", "parks", DISTANCE, "d = 0"),
-    "FROM parks', k => 1": join("stops", "parks", DISTANCE, k=1, columns=PAIR),
-    "FROM stops', 400)": join("homes", "stops", DISTANCE, "d <= 400"),
-    "k => 8": join("homes", "stops", DISTANCE, k=8),
-    "built > $1": f"""SELECT id, b_id, d FROM homes
-                      LEFT JOIN ({join("homes", "stops", DISTANCE, "d <= 400", k=1)}) j
-                      ON a_id = id WHERE built > 2020""",
-    "array_agg(code)": join(STOPS_BY_CODE, STOPS_BY_CODE, DISTANCE, OTHER, k=1, columns=f"{PAIR}, rank"),
+    "ST_Contains": f"SELECT id, (SELECT count(*) FROM homes b WHERE {DISTANCE} = 0) FROM parks a",
+    "NOT EXISTS": "SELECT id FROM homes EXCEPT "
+    + join("homes", "stops", DISTANCE, "d <= 400", columns="a_id"),
+    "AS park, distance": join("stops", "parks", DISTANCE, k=1, columns=PAIR),
+    "built > 2020": f"""SELECT id, b_id, d FROM homes
+                        LEFT JOIN ({join("homes", STOPS_BY_CODE, DISTANCE, "d <= 400", k=1, columns=PAIR)}) j
+                        ON a_id = id WHERE built > 2020""",
     "FROM cities": join(
         "cities",
         "cities",
         "ST_Distance(a.geom::geography, b.geom::geography)",
         "a.country <> b.country",
         k=1,
-        key="a.country",
+        columns=PAIR,
     ),
     "VS_NeighborCount(geom, 400) ": f"""
         SELECT id, (SELECT count(*) FROM homes b WHERE {OTHER} AND {DISTANCE} <= 400
@@ -114,29 +167,20 @@ BRUTE_FORCE = {
     "FROM events": f"""
         SELECT id, (SELECT count(*) FROM events b WHERE {OTHER} AND a.station = b.station
                     AND (abs(a.hour - b.hour) <= 1 OR abs(a.hour - b.hour) >= 23)) FROM events a""",
-    "VS_ClusterDBSCAN": f"""
-        WITH RECURSIVE near AS (SELECT a.id AS a, b.id AS b FROM tracks a, tracks b WHERE {FRECHET} <= 60),
-        reached AS (SELECT a AS id, a AS core FROM near GROUP BY a HAVING count(*) >= 3
-                    UNION SELECT b, core FROM reached JOIN near ON a = id),
-        members AS (SELECT id, dense_rank() OVER (ORDER BY min(core)) - 1 AS cluster FROM reached GROUP BY id)
-        SELECT id, cluster FROM tracks LEFT JOIN members USING (id)""",
-    "VS_ClusterCLUE": f"""
-        WITH RECURSIVE dense AS MATERIALIZED (
-            SELECT id, geom, (SELECT 0.5 + count(*) / 2.0 FROM homes b WHERE {DISTANCE} <= 200) AS density
-            FROM homes a),
-        linked AS MATERIALIZED (
-            SELECT id, density, (SELECT id FROM dense b WHERE {DISTANCE} <= 200
-                                 AND (b.density, ST_X(b.geom)) > (a.density, ST_X(a.geom))
-                                 ORDER BY {DISTANCE} LIMIT 1) AS parent FROM dense a),
-        members AS (
-            SELECT id, row_number() OVER (ORDER BY id) - 1 AS cluster
-            FROM linked WHERE parent IS NULL AND density >= 10
-            UNION ALL SELECT linked.id, cluster FROM members JOIN linked ON parent = members.id)
-        SELECT id, cluster FROM homes LEFT JOIN members USING (id)""",
-    "max_distance => 6, exclude": join("photos", "photos", HASH_BITS, f"d <= 6 AND {OTHER}"),
-    "max_distance => 6)": join("photos", "photos", HASH_BITS, "d <= 6 AND a.id < b.id", columns=PAIR),
-    "descr, image": join("keypoints", "keypoints", KEYPOINT_BITS, "a.image <> b.image", k=1, key="a.image"),
-    "cross_check": f"""WITH m AS ({MATCHES})
+    "eps => 60": f"{ROUTES} SELECT id, cluster FROM tracks LEFT JOIN members USING (id)",
+    "percentile_disc": f"""SELECT percentile_disc('{{0.5,0.9,0.99}}'::float8[]) WITHIN GROUP (ORDER BY d)
+                           FROM ({join("tracks", "tracks", FRECHET, OTHER, columns="*")}) j WHERE rank = 2""",
+    "VS_Medoid": f"""{ROUTES}, routed AS (SELECT * FROM tracks JOIN members USING (id))
+        SELECT DISTINCT ON (a.cluster) a.cluster, count(*), a.geom FROM routed a JOIN routed b USING (cluster)
+        GROUP BY a.cluster, a.id, a.geom ORDER BY a.cluster, sum({FRECHET}), a.id""",
+    "min_density => 10": f"{clue(200, 10, 200, '1')} {CLUSTERS}",
+    "weight => residents": f"{clue(200, 20, 500, 'residents')} {CLUSTERS}",
+    "VS_CLUEDetails": f"""{clue(200, 0, 10**9, "1")}
+        SELECT id, density, d FROM homes LEFT JOIN linked USING (id)
+        ORDER BY density * d DESC NULLS FIRST LIMIT 50""",
+    "FROM photos": join("photos", "photos", HASH_BITS, "d <= 6 AND a.id < b.id", columns=PAIR),
+    "b.image <> a.image": matches(1, PAIR),
+    "cross_check": f"""WITH m AS ({matches(2, "*")})
         SELECT best.a_id, best.b_id, best.d FROM m best JOIN m second USING (a_id) JOIN keypoints ON id = a_id
         WHERE image = 'left' AND (best.rank, second.rank) = (1, 2) AND best.d < 0.75 * second.d
           AND (best.b_id, best.a_id, 1) IN (SELECT a_id, b_id, rank FROM m)""",
@@ -150,20 +194,31 @@ def tables() -> Iterator[Connection]:
         yield sql
 
 
-def rows(sql: Connection, query: str) -> list[str]:
+def rounded(sql: Connection, rows: list[str]) -> list[str]:
     """Sorted, with geometries as WKT and fractions to four decimals."""
     output = re.sub(
-        r"\b0102[0-9A-F]{40,}", lambda line: sql.run(f"SELECT ST_AsText('{line[0]}')"), sql.run(query)
+        r"\b0102[0-9A-F]{40,}", lambda line: sql.run(f"SELECT ST_AsText('{line[0]}')"), "\n".join(rows)
     )
     return sorted(re.sub(r"\d+\.\d+", lambda number: f"{float(number[0]):.4f}", output).splitlines())
 
 
-@pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe[-50:])
+def ending(recipe: str) -> str:
+    return recipe[-50:]
+
+
+@pytest.mark.parametrize("recipe", RECIPES, ids=ending)
 def test_a_recipe_equals_brute_force(tables: Connection, recipe: str) -> None:
     [brute_force] = [query for piece, query in BRUTE_FORCE.items() if piece in recipe]
-    expected = rows(tables, brute_force)
+    expected = rounded(tables, usual_rows(tables, brute_force))
     assert expected
-    assert rows(tables, recipe) == expected
+    assert rounded(tables, same_rows(tables, recipe)) == expected
+
+
+@pytest.mark.parametrize(
+    "recipe", [recipe for recipe in RECIPES if re.search("LATERAL|EXISTS| ON (ST|VS)_", recipe)], ids=ending
+)
+def test_a_join_in_a_recipe_gets_our_node(tables: Connection, recipe: str) -> None:
+    assert nodes(tables, recipe)
 
 
 def test_some_stops_lie_in_a_park(tables: Connection) -> None:
