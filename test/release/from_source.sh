@@ -29,7 +29,7 @@ copy_trial() {
   git archive HEAD scripts test/bench test/server/psql.py test/release/main_job.sql | tar --extract --directory="$1"
 }
 
-DEMO=(python3 test/bench/demo.py --points 20000 --tracks 20)
+DEMO=(/usr/bin/python3 test/bench/demo.py --points 20000 --tracks 20)
 
 # Tries the server in DESTDIR, with no source tree where it was built.
 installation_works() (
@@ -38,11 +38,10 @@ installation_works() (
     mv "$work/source" "$work/moved"
     trap 'mv "$work/moved" "$work/source"' EXIT
   fi
-  cd "$work/trial"
-  PG_CONFIG=$DESTDIR$("$PG_CONFIG" --bindir)/pg_config
-  export VS_PREBUILT=1 PYTHONPATH=
-  scripts/with-server psql -XqAt -f test/release/main_job.sql
-  scripts/with-server "${DEMO[@]}"
+  with_server=(env --chdir="$work/trial" --unset=PYTHONPATH VS_PREBUILT=1
+    PG_CONFIG="$DESTDIR$("$PG_CONFIG" --bindir)/pg_config" scripts/with-server)
+  "${with_server[@]}" psql -XqAt -f test/release/main_job.sql
+  "${with_server[@]}" "${DEMO[@]}"
 )
 
 # installs_and_leaves COMMAND...: `COMMAND install` and `COMMAND uninstall` work on a copy of the server in DESTDIR.
