@@ -74,9 +74,10 @@ SUPPORT _vs_within_support;
 COMMENT ON FUNCTION VS_Distance(geography, geography, text, bool)
 IS 'the distance by a metric, in metres';
 
+-- The body is text, because pg_upgrade cannot restore a parsed one that uses an unnamed parameter beside named ones.
 CREATE FUNCTION VS_Distance(geog1 geography, geog2 geography, bool) RETURNS float8
 LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE COST 250
-RETURN VS_Distance(geog1, geog2, 'l2', $3);
+AS $$ SELECT @extschema@.VS_Distance($1, $2, 'l2'::pg_catalog.text, $3) $$;
 COMMENT ON FUNCTION VS_Distance(geography, geography, bool) IS 'the form that ends in use_spheroid, as in PostGIS';
 
 CREATE FUNCTION _vs_dwithin(geom1 geometry, geom2 geometry, max_distance float8,
@@ -107,7 +108,7 @@ IS 'whether the distance by a metric is at most max_distance metres';
 
 CREATE FUNCTION VS_DWithin(geog1 geography, geog2 geography, max_distance float8, bool) RETURNS bool
 LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE COST 250
-RETURN VS_DWithin(geog1, geog2, max_distance, 'l2', $4);
+AS $$ SELECT @extschema@.VS_DWithin($1, $2, $3, 'l2'::pg_catalog.text, $4) $$;
 COMMENT ON FUNCTION VS_DWithin(geography, geography, float8, bool) IS 'the form that ends in use_spheroid, as in PostGIS';
 
 CREATE FUNCTION VS_DistancePairwise(a geometry[], b geometry[],

@@ -25,3 +25,12 @@ def test_views_indexes_and_generated_columns_are_restored_whole(bare_sql: Connec
         assert sql.run("SHOW search_path") == ""
         sql.run((RELEASE / "stored_check.sql").read_text())
         assert dump(restored) == original
+
+
+def test_each_function_can_be_made_again_from_its_text_as_pg_upgrade_does(bare_sql: Connection) -> None:
+    bare_sql.run("CREATE EXTENSION vibespatial CASCADE; SET search_path = ''")
+    definitions = bare_sql.run(
+        "SELECT pg_get_functiondef(oid) || ';' FROM pg_proc WHERE proname ~ '^_?vs_' AND prokind <> 'a'"
+    )
+    assert "vs_dwithin" in definitions
+    bare_sql.run(definitions)
