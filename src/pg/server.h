@@ -16,3 +16,10 @@ extern "C" {
 #include <fmgr.h>
 #include <miscadmin.h>
 }
+
+namespace vs::pg {
+
+// DatumGetPointer gives a void pointer from PostgreSQL 19 on.
+inline const char* bytes_of(Datum value) { return static_cast<const char*>(DatumGetPointer(value)); }
+
+}  // namespace vs::pg

@@ -11,6 +11,7 @@
 #include "pg/row_weights.h"
 
 extern "C" {
+#include <access/htup_details.h>
 #include <funcapi.h>
 #include <utils/typcache.h>
 }

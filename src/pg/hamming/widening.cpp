@@ -89,7 +89,7 @@ void warn_of_widening(const char* function) {
 
 VS_FUNCTION(vs_hamming_join_support, "_vs_hamming_join_support") {
   const auto* const request = reinterpret_cast<const SupportRequestSimplify*>(DatumGetPointer(args.datum(0)));
-  if (!IsA(request, SupportRequestSimplify)) return PointerGetDatum(nullptr);
+  if (!IsA(request, SupportRequestSimplify)) return Datum{0};
   return PointerGetDatum(call_server([&] { return join_of_ints(*request->fcall); }));
 }
 

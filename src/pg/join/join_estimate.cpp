@@ -129,7 +129,7 @@ VS_FUNCTION(vs_join_query_support, "_vs_join_query_support") {
   auto* const request = reinterpret_cast<SupportRequestRows*>(DatumGetPointer(args.datum(0)));
   const std::optional<double> rows =
       IsA(request, SupportRequestRows) ? estimate_rows(*request) : std::nullopt;
-  if (!rows) return PointerGetDatum(nullptr);
+  if (!rows) return Datum{0};
   request->rows = *rows;
   return PointerGetDatum(request);
 }

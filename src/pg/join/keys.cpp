@@ -42,7 +42,7 @@ Keys::Keys(Oid type, Budget& budget)
 void Keys::add(Datum key) {
   if (is_integer_)
     return numbers_.push_back(type_ == NUMERICOID ? numeric_id(key) : integer_value(type_, key));
-  if (type_ == UUIDOID) return store({DatumGetPointer(key), UUID_LEN});
+  if (type_ == UUIDOID) return store({bytes_of(key), UUID_LEN});
   store(Detoasted(key).text());
 }
 

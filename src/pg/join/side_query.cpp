@@ -67,7 +67,12 @@ SideQuery::SideQuery(const Arguments& args, int source, const char* name, int pa
   call([&] {
     // Views and row security come in here.
     query = linitial_node(Query, QueryRewrite(query));
-    plan_ = pg_plan_query(query, text_, reading == Reading::kAtOnce ? CURSOR_OPT_PARALLEL_OK : 0, params_);
+    const int options = reading == Reading::kAtOnce ? CURSOR_OPT_PARALLEL_OK : 0;
+#if PG_VERSION_NUM >= 190000
+    plan_ = pg_plan_query(query, text_, options, params_, nullptr);
+#else
+    plan_ = pg_plan_query(query, text_, options, params_);
+#endif
   });
   if (!CommandIsReadOnly(plan_)) {
     throw Error(Cause::kReadOnly, concat(name_, " must not write in ", function_),

@@ -136,7 +136,7 @@ void HeldTable::prefetch_after(const Probes& batch, std::span<const Match> match
     if (batch.matches_.end() - &match <= 2 * kAhead) return;
     rows_.prefetch(row_of((&match)[2 * kAhead]));
     if (read_column_ < 0) continue;
-    const char* const value = DatumGetPointer(rows_.column(row_of((&match)[kAhead]), read_column_).value);
+    const char* const value = bytes_of(rows_.column(row_of((&match)[kAhead]), read_column_).value);
     for (const int offset : {0, 64, 128}) __builtin_prefetch(value + offset);
   }
 }

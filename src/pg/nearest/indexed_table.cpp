@@ -40,7 +40,10 @@ void IndexedTable::open(Partition& partition, Oid index) const {
   partition.index = index_open(index, AccessShareLock);
   partition.table = table_open(partition.index->rd_index->indrelid, AccessShareLock);
   partition.slot = table_slot_create(partition.table, &query.es_tupleTable);
-#if PG_VERSION_NUM >= 180000
+#if PG_VERSION_NUM >= 190000
+  partition.scan =
+      index_beginscan(partition.table, partition.index, query.es_snapshot, nullptr, kKeys, 0, SO_NONE);
+#elif PG_VERSION_NUM >= 180000
   partition.scan = index_beginscan(partition.table, partition.index, query.es_snapshot, nullptr, kKeys, 0);
 #else
   partition.scan = index_beginscan(partition.table, partition.index, query.es_snapshot, kKeys, 0);

@@ -57,7 +57,11 @@ Path* scan_whole_table(PlannerInfo* root, RelOptInfo& table, List* columns, List
   if (!for_each_partition(root, table, columns, conditions, add_scan)) return nullptr;
   if (!root->simple_rte_array[table.relid]->inh) return static_cast<Path*>(linitial(scans));
   RelOptInfo* const all = with_conditions(root, table, NIL, target_of(root, columns));
+#if PG_VERSION_NUM >= 190000
+  return &create_append_path(root, all, {scans, NIL, NIL}, NIL, nullptr, 0, false, -1)->path;
+#else
   return &create_append_path(root, all, scans, NIL, NIL, nullptr, 0, false, -1)->path;
+#endif
 }
 
 void add_hashes(const Expr& condition, NearestWay& way) {

@@ -80,7 +80,7 @@ bool HeldRows::read() {
 // An allocation of its own would take longer than the copy of a point, and half as much room again.
 Datum HeldRows::copy(Datum value, int16 length) {
   constexpr size_t kChunk = 4000;
-  const char* const bytes = DatumGetPointer(value);
+  const char* const bytes = bytes_of(value);
   const size_t size = size_of_value(value, length);
   if (size > kChunk / 8 || (length == -1 && VARATT_IS_EXTERNAL_EXPANDED(bytes))) {
     MemoryContext outer = MemoryContextSwitchTo(copies_);

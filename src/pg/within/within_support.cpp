@@ -70,7 +70,7 @@ VS_FUNCTION(vs_within_support, "_vs_within_support") {
     question->selectivity = estimate_within(*question);
     return PointerGetDatum(question);
   }
-  return PointerGetDatum(nullptr);
+  return Datum{0};
 }
 
 }  // namespace vs::pg
