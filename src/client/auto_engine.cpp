@@ -15,7 +15,8 @@ class AutoJoinRun final : public JoinRun {
     batch_ = ResumableBatch(search);
     const auto estimator = [this, search] { return gpu_estimate(job_, search); };
     if (job_.shared != nullptr) selector_.share_card_among(job_.shared->processes());
-    const Seconds opening = run_ ? Seconds{} : cpu_opening_time(job_, selector_.cores());
+    const bool has_index = run_ || (job_.shared != nullptr && job_.shared->has(index_product(job_)));
+    const Seconds opening = has_index ? Seconds{} : cpu_opening_time(job_, selector_.cores());
     selector_.begin_batch(estimator, opening + least_cpu_time(job_, search, selector_.threads()),
                           opening_time_);
   }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/protocol/wire.h"
+#include "core/shared_side.h"
 
 namespace vs {
 namespace {
@@ -170,8 +171,12 @@ Seconds cpu_opening_time(const JoinJob& job, int threads) {
 }
 
 Seconds gpu_opening_time(const JoinJob& job) {
+  // The service pins their arenas one after another.
+  constexpr Seconds kForEachProcess{6e-3};
+  const int others = job.shared != nullptr ? job.shared->processes() - 1 : 0;
   const Geometries* const shapes = shapes_of(job);
-  return sending_time(Open{job}) + (shapes != nullptr ? shape_index_time(*shapes, 1) : Seconds{});
+  return sending_time(Open{job}) + others * kForEachProcess +
+         (shapes != nullptr ? shape_index_time(*shapes, 1) : Seconds{});
 }
 
 // Only descriptors are compared all against all. Totals may take whole nodes, and then cost next to nothing.

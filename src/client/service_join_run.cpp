@@ -6,6 +6,10 @@
 namespace vs {
 namespace {
 
+uint64_t key_of(const JoinJob& job) {
+  return job.shared != nullptr && job.shared->key() != 0 ? job.shared->key() + index_product(job) : 0;
+}
+
 // The scratch space holds the two slots and then the batch. Matches are read in place from one slot while the
 // service fills the other.
 class ServiceJoinRun final : public JoinRun {
@@ -14,12 +18,12 @@ class ServiceJoinRun final : public JoinRun {
                  const Call& call)
       : call_(call),
         b_rows_(job.size()),
-        room_(job.shared != nullptr ? slot_budget(call.memory, 0) / job.shared->processes()
-                                    : slot_budget(call.memory, opening.arena_end)),
+        room_(key_of(job) != 0 ? slot_budget(call.memory, 0) / job.shared->processes()
+                               : slot_budget(call.memory, opening.arena_end)),
         capacity_(std::clamp(room_, kLine, kLargestSlot) / kLine * kLine / sizeof(Match)),
         // Side a is often about as large as side b, so this much space usually saves a second arena.
         remote_(connector, opening, fallback, slots_bytes() + std::min<size_t>(opening.arena_end, room_),
-                call, job.shared != nullptr ? job.shared->key() + index_product(job) : 0) {}
+                call, key_of(job)) {}
 
   void search(const Search& search) override {
     while (remote_.pending() > 0) remote_.await_done(call_);

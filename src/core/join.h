@@ -79,6 +79,8 @@ struct Search {
   std::span<const double> own_limits{};
   // Any k matches will do, so a searcher whose bounds cannot tell the nearest may stop at its first k.
   bool any_will_do = false;
+  // A searcher that sees it on the way may say of a total that none of its matches is farther than this.
+  double sure_distance = -1;
 
   [[nodiscard]] double limit(uint32_t probe) const {
     return own_limits.empty() ? max_distance : own_limits[probe];
@@ -92,7 +94,10 @@ struct Match {
   double distance;
 
   // A total travels in the bits of the distance, so that all reductions share one stream of results.
-  static Match of_total(uint32_t probe, int64_t total) { return {probe, 0, std::bit_cast<double>(total)}; }
+  static Match of_total(uint32_t probe, int64_t total, bool is_sure = false) {
+    return {probe, is_sure ? 1U : 0U, std::bit_cast<double>(total)};
+  }
+  [[nodiscard]] bool is_sure_total() const { return b != 0; }
   [[nodiscard]] int64_t total() const { return std::bit_cast<int64_t>(distance); }
 };
 

@@ -1,5 +1,7 @@
 #include "core/result_set.h"
 
+#include <utility>
+
 namespace vs {
 namespace {
 
@@ -45,7 +47,7 @@ void ResultSet::keep(Match match) {
 }
 
 void ResultSet::finish(Buffer<Match>& out, InterruptCheck& interrupts) {
-  if (total_) return out.push_back(Match::of_total(last_.a, *total_));
+  if (total_) return out.push_back(Match::of_total(last_.a, *total_, std::exchange(is_sure_, false)));
   if (kept_.size() > kSortedBetweenPolls) {
     std::sort(kept_.begin(), kept_.end(), [&](const Match& first, const Match& second) {
       interrupts.spend(4);

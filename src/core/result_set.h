@@ -42,6 +42,7 @@ class ResultSet {
   }
 
   // Takes the place of offer() for a searcher that adds up the weights itself.
+  void set_sure(bool is_sure) { is_sure_ = is_sure; }
   void add_weight(int64_t weight) { total_ = total_.value_or(0) + weight; }
 
   [[nodiscard]] size_t size() const { return kept_.size(); }
@@ -56,6 +57,7 @@ class ResultSet {
   ProbeFilter filter_;
   uint64_t k_ = kAllMatches;
   bool exclude_coincident_ = false;
+  bool is_sure_ = false;
   std::optional<int64_t> total_;
   const int64_t* weights_ = nullptr;
   Match last_{};

@@ -1,6 +1,7 @@
-// Side b of a join that several processes hold together, and what they build from it.
+// Side b of a join that several processes or runs hold together, and what they build from it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 
@@ -19,12 +20,29 @@ class SharedSide {
 
   // One process builds it, with memory and threads for all. The others wait, and read the same arrays.
   virtual Index once(Product product, const Call& call, const Build& build) = 0;
+  [[nodiscard]] virtual bool has(Product product) const = 0;
 
-  // Tells this side from all others that the GPU service holds. It is a multiple of kProducts, and not 0.
+  // Tells this side from all others that the GPU service holds. It is a multiple of kProducts, or 0 for a
+  // side that no other process has.
   [[nodiscard]] virtual uint64_t key() const = 0;
 
   // Those that are at work on the join, and at least 1.
   [[nodiscard]] virtual int processes() const = 0;
+};
+
+// For several runs of one process.
+class LocalSide final : public SharedSide {
+ public:
+  Index once(Product product, const Call& call, const Build& build) override {
+    if (!has(product)) products_[product] = build(call);
+    return products_[product];
+  }
+  [[nodiscard]] bool has(Product product) const override { return !products_[product].arrays().empty(); }
+  [[nodiscard]] uint64_t key() const override { return 0; }
+  [[nodiscard]] int processes() const override { return 1; }
+
+ private:
+  std::array<Index, kProducts> products_;
 };
 
 // Null stands for a side that is not shared.

@@ -128,7 +128,7 @@ def test_any_of_the_processes_may_be_missing(sql: Connection, setting: str) -> N
     shared_node(sql, query)
 
 
-def test_a_reader_that_runs_out_of_outer_rows_leaves_the_others_to_themselves(sql: Connection) -> None:
+def test_a_reader_may_run_out_of_outer_rows(sql: Connection) -> None:
     query = f"SELECT a.id, b.id FROM slow_visitors a LEFT JOIN crowd b ON {NEAR}"
     rows = usual_rows(sql, query)
     for turn in (2, 3, 5, 20):

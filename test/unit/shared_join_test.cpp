@@ -15,6 +15,7 @@ class KeyOnly final : public SharedSide {
   explicit KeyOnly(uint64_t number) : number_(number) {}
 
   Index once(Product /*product*/, const Call& call, const Build& build) override { return build(call); }
+  [[nodiscard]] bool has(Product /*product*/) const override { return false; }
   [[nodiscard]] uint64_t key() const override { return number_ * kProducts; }
   [[nodiscard]] int processes() const override { return kClients; }
 

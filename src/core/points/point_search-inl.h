@@ -34,12 +34,17 @@ class NeighborSearch {
   // The sum of the neighbours' weights, or a part of it that is above `enough`.
   VS_INLINE int64_t weight(int64_t enough = kAnyWeight) {
     InOrder<true> strategy{*this};
-    Weighing points{tree_};
+    Weighing points{*this};
     TreeWalk walk(tree_, tree_.positions_for(wanted_));
     while (strategy.taken + points.sum <= enough && walk.find_leaf(strategy, work_, query_.cost_of_step()))
       scan(walk, points);
     return strategy.taken + points.sum;
   }
+
+  // Whether the neighbours that weight() adds up are known to have at most this score. One lane does not
+  // tell.
+  VS_INLINE void watch_score(double score) { watched_ = score; }
+  [[nodiscard]] VS_INLINE bool stayed_within_watched() const { return kLanes > 1 && beyond_watched_ == 0; }
 
   // Offers a ResultSet, or its like, at least the neighbours that it will keep.
   template <class Keeper>
@@ -66,10 +71,12 @@ class NeighborSearch {
   };
 
   struct Weighing {
-    const PointTree& tree;
+    NeighborSearch& search;
     int64_t sum = 0;
 
-    VS_INLINE void operator()(uint32_t position, Vector /*scores*/, unsigned lanes) {
+    VS_INLINE void operator()(uint32_t position, Vector scores, unsigned lanes) {
+      const PointTree& tree = search.tree_;
+      search.watch(scores, lanes);
       if (tree.weights != nullptr) {
         sum += sum_of_lanes(tree.weights + position, lanes);
       } else {
@@ -92,7 +99,11 @@ class NeighborSearch {
       for (int i = 0; i < kSiblings; i += kLanes) {
         const Interval<Vector> bounds = search.query_.bounds(block, i);
         near |= search.in_range(bounds.low, bounds.high) << i;
-        if constexpr (kWeighs) inside |= search.in_range(bounds.high, bounds.low) << i;
+        if constexpr (kWeighs) {
+          const unsigned lanes = search.in_range(bounds.high, bounds.low);
+          search.watch(bounds.high, lanes);
+          inside |= lanes << i;
+        }
       }
       nodes &= near;
       for (inside &= nodes; inside != 0; inside &= inside - 1) {
@@ -166,6 +177,10 @@ class NeighborSearch {
       search.wanted_.limit = lesser(search.query_.loose_limit_of(keeper.reach()), search.wanted_.limit);
     }
   };
+
+  VS_INLINE void watch(Vector scores, unsigned lanes) {
+    if constexpr (kLanes > 1) beyond_watched_ |= lanes & lane_bits(splat(watched_) < scores);
+  }
 
   // In a tree that outgrows the cache, the leaves of a block are then waited for together.
   VS_INLINE void prefetch_leaves(uint32_t block, unsigned nodes) const {
@@ -244,4 +259,6 @@ class NeighborSearch {
   Neighborhood wanted_;
   WorkCounter& work_;
   bool is_filtered_;
+  double watched_ = 0;
+  unsigned beyond_watched_ = 0;
 };

@@ -50,7 +50,10 @@ HWY_NOINLINE void find_in(const PointTree& tree, const double* point, double lim
   InterruptCounter work{interrupts};
   NeighborSearch neighbors(query, {limit, search.exclude_coincident, results.filter()}, work);
   if (search.wants_totals()) {
+    const bool wants_sure = search.sure_distance >= 0;
+    if (wants_sure) neighbors.watch_score(tree.space.limit_of(search.sure_distance));
     results.add_weight(neighbors.weight());
+    results.set_sure(wants_sure && neighbors.stayed_within_watched());
   } else if (search.k >= tree.size) {
     neighbors.for_each(
         [&](uint32_t position, double distance) { results.offer(distance, tree.tie_ranks[position]); });

@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "pg/owned_by_context.h"
 #include "pg/plan_node/building_costs.h"
+#include "pg/settings.h"
 
 extern "C" {
 #include <utils/memutils.h>
@@ -15,6 +16,8 @@ namespace vs::pg {
 namespace {
 
 constexpr const char* kNoRoom = "vibespatial.work_mem is too small for the table or its search";
+
+bool wants_card() { return settings().engine == static_cast<int>(EngineChoice::kGpu); }
 
 }  // namespace
 
@@ -41,6 +44,8 @@ bool EngineFinder::within_memory(Work work) {
 void EngineFinder::close() {
   if (is_built_) held_->table.publish();
 }
+
+bool EngineFinder::is_card_forced() const { return node_.forced_rows >= 0 && wants_card(); }
 
 bool EngineFinder::is_forced_turn() const {
   return node_.forced_rows == 0 || probes_ / node_.forced_rows % 3 != 0;
@@ -75,7 +80,7 @@ void EngineFinder::build(Seconds allowed) {
   if (reading == HeldTable::Reading::kRefusedValue)
     return give_up("the table has a value that the engine refuses");
   table.sql().summary().gathering = Clock::now() - start;
-  if (!within_memory([&] { table.build_index(); })) return;
+  if (!within_memory([&] { table.build_index(is_card_forced()); })) return;
   is_built_ = true;
   // An engine may put off its index until the first search, which so gets what building has left unspent.
   credit_.grant(std::max<Seconds>(building_ - (Clock::now() - start), {}));
@@ -151,7 +156,7 @@ void EngineFinder::search_in_rounds(Progress& progress) {
   if (!credit_.is_open() || !held_->one.add(node_.probe)) return;
   do {
     progress.asked = std::max(first_round(), kGrowth * progress.asked);
-    held_->table.search(held_->one, progress.asked);
+    held_->table.search(held_->one, progress.asked, is_card_forced());
     take_candidates(held_->one.matches_of(0), progress);
     const Clock::time_point end = Clock::now();
     const Seconds round = end - std::exchange(start, end);
@@ -278,9 +283,16 @@ void EngineFinder::search_batch(uint32_t last_rows) {
     held_->probe_numbers.push_back(batch.add(node_.probe) ? batch.size() - 1 : kNotBatched);
   }
   if (batch.size() == 0) return;
-  held_->table.search(batch, k);
+  // Taking the index to the card must be affordable, and a batch must be long enough to hide the way there.
+  constexpr Seconds kWorthACard{8e-3};
+  const Seconds expected = batch_probe_ * batch.size();
+  const bool is_first_on_card =
+      rows_for_card_ == kNotBatched && expected > kWorthACard && credit_.left() > building_;
+  if (is_first_on_card) rows_for_card_ = batch.size();
+  held_->table.search(batch, k, is_card_forced() || batch.size() >= rows_for_card_ / 2);
   ++node_.totals.batches;
-  const Seconds time = Clock::now() - start;
+  // Whoever has asked for the card has also asked for the wait until its service has started.
+  const Seconds time = is_first_on_card && wants_card() ? expected : Clock::now() - start;
   batch_probe_ = time / batch.size();
   spend(time);
 }

@@ -51,6 +51,7 @@ class EngineFinder final : public RowFinder {
 
   template <class Work>
   bool within_memory(Work work);
+  [[nodiscard]] bool is_card_forced() const;
   [[nodiscard]] bool is_forced_turn() const;
   void build(Seconds allowed);
   bool begin_building();
@@ -83,7 +84,8 @@ class EngineFinder final : public RowFinder {
   Seconds tried_probe_{};
   uint32_t batch_begin_ = 0;
   uint32_t batch_end_ = 0;
-  Seconds batch_probe_{};  // of the last batch
+  Seconds batch_probe_{};                 // of the last batch
+  uint32_t rows_for_card_ = kNotBatched;  // of the first batch that could go there
   uint32_t current_probe_ = kNotBatched;
 };
 

@@ -5,7 +5,6 @@
 #include "core/error.h"
 #include "pg/lists.h"
 #include "pg/owned_by_context.h"
-#include "pg/settings.h"
 
 extern "C" {
 #include <optimizer/optimizer.h>
@@ -92,25 +91,28 @@ HeldTable::Reading HeldTable::read_row() {
   return node_.table.has_ended ? Reading::kDone : Reading::kTooLarge;
 }
 
-void HeldTable::build_index() {
+void HeldTable::build_index(bool may_use_card) {
   sql_.summary().b_rows = side_.size();
   if (side_.regular_count() == 0) return;
-  const std::span<const uint32_t> groups = side_.groups(group_count());
-  JoinKind& kind = search_->kind();
-  // A card would take longer to hear of one probe than the CPU to answer it.
-  const bool may_use_gpu = node_.feed != nullptr || settings().engine == static_cast<int>(EngineChoice::kGpu);
-  driver_.emplace(
-      kind, may_use_gpu ? chosen_engine() : cpu_engine(),
-      JoinJob{
-          kind.measure(), side_.values(), {}, groups.empty() ? Grouping::kNone : Grouping::kWithin, groups},
-      sql_);
+  row_groups_ = side_.groups(group_count());
+  driver(may_use_card);
 }
 
-void HeldTable::search(Probes& probes, uint64_t k) {
+JoinDriver& HeldTable::driver(bool may_use_card) {
+  Engine& engine = may_use_card ? chosen_engine() : cpu_engine();
+  std::optional<JoinDriver>& wanted = &engine == &cpu_engine() ? on_cpu_ : as_set_;
+  if (wanted) return *wanted;
+  JoinKind& kind = search_->kind();
+  const Grouping grouping = row_groups_.empty() ? Grouping::kNone : Grouping::kWithin;
+  return wanted.emplace(
+      kind, engine, JoinJob{kind.measure(), side_.values(), {}, grouping, row_groups_, {}, &products_}, sql_);
+}
+
+void HeldTable::search(Probes& probes, uint64_t k, bool may_use_card) {
   probes.k_ = k;
   probes.matches_.clear();
   probes.next_match_ = 0;
-  if (!driver_ || probes.size() == 0) return;
+  if (side_.regular_count() == 0 || probes.size() == 0) return;
   groups_.clear();
   if (node_.probe.hashes != NIL) {
     for (const uint32_t hash : probes.hashes_) groups_.push_back(hash % group_count());
@@ -120,12 +122,13 @@ void HeldTable::search(Probes& probes, uint64_t k) {
   limits_.clear();
   for (const double radius : probes.radii_)
     limits_.push_back(search_->thresholds(kFlattening * radius).reach);
-  driver_->search({.a = probes.values_->view(),
-                   .max_distance = limits_.empty() ? kInfinity<double> : std::ranges::max(limits_),
-                   .k = k,
-                   .groups = groups_,
-                   .own_limits = limits_});
-  for (; driver_->peek() != nullptr; driver_->advance()) probes.matches_.push_back(*driver_->peek());
+  JoinDriver& engine = driver(may_use_card);
+  engine.search({.a = probes.values_->view(),
+                 .max_distance = limits_.empty() ? kInfinity<double> : std::ranges::max(limits_),
+                 .k = k,
+                 .groups = groups_,
+                 .own_limits = limits_});
+  for (; engine.peek() != nullptr; engine.advance()) probes.matches_.push_back(*engine.peek());
   sql_.summary().a_rows += probes.size();
   sql_.summary().result_rows += probes.matches_.size();
 }

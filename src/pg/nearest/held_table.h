@@ -49,10 +49,11 @@ class HeldTable {
 
   enum class Reading { kGoesOn, kDone, kTooLarge, kRefusedValue };
   Reading read_row();
-  void build_index();
+  void build_index(bool may_use_card);
 
-  // Finds the `k` nearest for each probe.
-  void search(Probes& probes, uint64_t k);
+  // Finds the `k` nearest for each probe. A card would take longer to hear of a few probes than the CPU to
+  // answer them, so only those that `may_use_card` go to the engine of the settings.
+  void search(Probes& probes, uint64_t k, bool may_use_card);
 
   [[nodiscard]] PredicateSearch& distance() const { return *search_; }
   SqlCall& sql() { return sql_; }
@@ -67,6 +68,7 @@ class HeldTable {
   void publish();
 
  private:
+  JoinDriver& driver(bool may_use_card);
   [[nodiscard]] uint32_t group_count() const { return (side_.regular_count() + 1) / 2; }
 
   NearestState& node_;
@@ -76,8 +78,11 @@ class HeldTable {
   HeldRows rows_;
   const int read_column_;
   NodeSide side_;
-  std::optional<JoinDriver> driver_;  // none if no row has a distance
-  Buffer<uint32_t> groups_;           // of the probes
+  LocalSide products_;
+  std::span<const uint32_t> row_groups_;
+  std::optional<JoinDriver> on_cpu_;
+  std::optional<JoinDriver> as_set_;
+  Buffer<uint32_t> groups_;  // of the probes
   Buffer<double> limits_;
 };
 

@@ -106,6 +106,10 @@ class InnerProgress {
   // Waits while another process builds it. The caller has to build one that is kMissing, and then set it.
   SharedProduct claim(SharedProduct& product);
   void set(SharedProduct& product, SharedProduct value);
+  bool is_stored(const SharedProduct& product) {
+    const std::lock_guard held(lock_);
+    return product.state == SharedProduct::kStored;
+  }
 
   // A right join goes to the engine in all processes or in none. While that choice is open, they read outer
   // rows ahead, and add up what the engine would save on those.

@@ -108,6 +108,10 @@ bool SharedInner::agrees_with(const SharedPiece& piece, NodeSide& side) {
   return side.would_be_regular(piece.first_regular);
 }
 
+void SharedInner::finish_share(NodeSide& side) {
+  if (is_paused_) read(side, [&](uint32_t /*rows*/) { return progress_.processes > 0; });
+}
+
 void SharedInner::leave() {
   if (std::exchange(is_paused_, false)) progress_.settle(Stage::kAbandoned);
 }

@@ -34,6 +34,8 @@ class SharedInner final : public SharedSide {
   [[nodiscard]] uint32_t own_rows() const { return own_rows_; }
   [[nodiscard]] bool holds_up_others() const { return is_paused_ && progress_.is_nearly_read(); }
 
+  // For a worker that is out of outer rows. It reads on for as long as any other process is at work.
+  void finish_share(NodeSide& side);
   // For a process that will read no more.
   void leave();
 
@@ -41,6 +43,9 @@ class SharedInner final : public SharedSide {
   void open_block(uint32_t number, NodeSide& side);
 
   Index once(Product product, const Call& call, const Build& build) override;
+  [[nodiscard]] bool has(Product product) const override {
+    return progress_.is_stored(progress_.blocks()[block_].products[product]);
+  }
   [[nodiscard]] uint64_t key() const override { return progress_.key + uint64_t{kProducts} * block_; }
   [[nodiscard]] int processes() const override { return std::max<int>(progress_.processes, 1); }
 

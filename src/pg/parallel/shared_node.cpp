@@ -59,10 +59,12 @@ void begin_work(NodeState& node) {
   if (node.progress != nullptr && !std::exchange(node.is_at_work, true)) ++node.progress->processes;
 }
 
-void end_work(NodeState& node) {
+void end_work(NodeState& node, bool is_out_of_rows) {
   if (!std::exchange(node.is_at_work, false)) return;
   --node.progress->processes;
-  if (node.takeover != nullptr) node.takeover->leave_others();
+  // The leader has the others' rows to take.
+  if (node.takeover != nullptr)
+    called_by_server([&] { node.takeover->leave_others(is_out_of_rows && IsParallelWorker()); });
 }
 
 Size shared_size(CustomScanState* scan, ParallelContext* parallel) {
@@ -107,7 +109,7 @@ void share_as_worker(CustomScanState* scan, shm_toc* /*contents*/, void* memory)
 void stop_sharing(CustomScanState* scan) {
   NodeState& node = *as_join_node(&scan->ss.ps);
   if (node.shared == nullptr) return;
-  end_work(node);
+  end_work(node, false);
   if (node.progress != nullptr) drop_takeover(node);
   node.progress = nullptr;
   SharedNode& shared = *std::exchange(node.shared, nullptr);

@@ -24,7 +24,7 @@ struct SharedNode {
 
 // Call when the process begins with the join's rows, and when it has no more need of the inner side.
 void begin_work(NodeState& node);
-void end_work(NodeState& node);
+void end_work(NodeState& node, bool is_out_of_rows);
 
 // The executor's callbacks.
 Size shared_size(CustomScanState* scan, ParallelContext* parallel);

@@ -190,7 +190,7 @@ TupleTableSlot* execute(CustomScanState* scan) {
   if (TTS_EMPTY(own) || TTS_SHOULDFREE(own)) ExecStoreVirtualTuple(ExecClearTuple(own));
   if (node.is_counted) set_pair_count(node, 1);
   TupleTableSlot* const pair = next_row(node);
-  if (pair == nullptr) end_work(node);
+  if (pair == nullptr) end_work(node, true);
   if (pair == nullptr || scan->ss.ps.ps_ProjInfo == nullptr) return pair;
   ResetExprContext(expressions);
   expressions->ecxt_scantuple = pair;

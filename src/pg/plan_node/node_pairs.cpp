@@ -263,8 +263,9 @@ bool NodePairs::read_batch() {
   // Processes that share the inner side hold as many together as one would, and so also end together.
   constexpr uint64_t kMostRows = 1 << 18;
   const int processes = shared_ ? std::clamp(shared_->processes(), 1, 16) : 1;
-  const uint64_t most = std::min(node_.is_drained ? kMostRows : 1 + (node_.timer.rows() + rows_done_) / 8,
-                                 kMostRows / processes);
+  const uint64_t had = node_.timer.rows() + rows_done_;
+  const uint64_t most = std::min(
+      {node_.is_drained ? kMostRows : 1 + had / 8, kMostRows / processes, 1 + node_.most_rows_in_hand(had)});
   const uint64_t growth = node_.has_other_conditions() ? 4 : 32;
   batch_rows_ = std::clamp<uint64_t>(growth * batch_rows_, 1, most);
   if (goes_in_passes()) {

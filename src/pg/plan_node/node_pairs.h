@@ -47,6 +47,7 @@ class NodePairs {
     return true;
   }
   [[nodiscard]] uint32_t inner_rows() const { return shared_ ? shared_->own_rows() : inner_.size(); }
+  void finish_share() { shared_->finish_share(inner_); }
   // Null if this process holds the inner side by itself.
   SharedInner* shared() { return shared_.get(); }
   [[nodiscard]] bool holds_all_inner() const {

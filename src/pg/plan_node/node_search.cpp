@@ -50,7 +50,7 @@ void NodeSearch::set_reach() {
   search_.set_distances(largest, probing_.distances(), indexed_.distances());
 }
 
-// Where there is a margin, totals take two searches.
+// Where there is a margin, totals may take two searches.
 bool NodeSearch::are_totals_quicker(const Search& search) const {
   constexpr uint64_t kManyMatches = 16;
   return std::holds_alternative<Points>(search.a) && std::holds_alternative<Points>(indexed_.values()) &&
@@ -58,31 +58,43 @@ bool NodeSearch::are_totals_quicker(const Search& search) const {
          (thresholds_.sure == thresholds_.reach || matches_ > kManyMatches * probes_);
 }
 
-// Returns the probes whose totals differ within the two thresholds.
+// Returns the probes that have a match between the two thresholds. Those that the engine cannot vouch for are
+// counted a second time.
 Points NodeSearch::find_totals(Search search) {
-  const auto each_total = [&](double distance, auto take) {
-    search.max_distance = distance;
-    for (driver_->search(search); const Match* const match = driver_->peek(); driver_->advance())
-      take(match->a, totals_[probing_.regular_row(match->a) - probing_.first()], match->total());
+  const Points probes = std::get<Points>(search.a);
+  const auto total_at = [&](uint32_t probe) -> uint32_t& {
+    return totals_[probing_.regular_row(probe) - probing_.first()];
   };
-  const Points& probes = std::get<Points>(search.a);
-  search.reduction = SearchReduction::kTotal;
+  const auto doubtful_points = [&] {
+    doubtful_points_.clear();
+    for (const uint32_t probe : doubtful_) {
+      for (uint32_t axis = 0; axis < probes.dimensions; ++axis)
+        doubtful_points_.push_back(probes.coordinates[size_t{probe} * probes.dimensions + axis]);
+    }
+    return Points{doubtful_points_, probes.dimensions};
+  };
   totals_.resize(probing_.size());
   std::ranges::fill(totals_, 0);
   doubtful_.clear();
-  doubtful_points_.clear();
-  each_total(thresholds_.sure,
-             [&](uint32_t /*probe*/, uint32_t& total, int64_t sure) { matches_ += total = sure; });
-  if (thresholds_.sure == thresholds_.reach) return {};
-  each_total(thresholds_.reach, [&](uint32_t probe, uint32_t& total, int64_t in_reach) {
-    if (in_reach == total) return;
-    total = 0;
-    doubtful_.push_back(probe);
-    for (const double coordinate :
-         probes.coordinates.subspan(size_t{probe} * probes.dimensions, probes.dimensions))
-      doubtful_points_.push_back(coordinate);
-  });
-  return {doubtful_points_, probes.dimensions};
+  search.reduction = SearchReduction::kTotal;
+  search.sure_distance = thresholds_.sure;
+  for (driver_->search(search); const Match* const match = driver_->peek(); driver_->advance()) {
+    matches_ += total_at(match->a) = match->total();
+    if (thresholds_.sure < thresholds_.reach && !match->is_sure_total()) doubtful_.push_back(match->a);
+  }
+  if (doubtful_.empty()) return {};
+
+  search.a = doubtful_points();
+  search.max_distance = thresholds_.sure;
+  size_t left = 0;
+  for (driver_->search(search); const Match* const match = driver_->peek(); driver_->advance()) {
+    const uint32_t probe = doubtful_[match->a];
+    if (match->total() == total_at(probe)) continue;
+    total_at(probe) = 0;
+    doubtful_[left++] = probe;
+  }
+  doubtful_.resize(left);
+  return doubtful_points();
 }
 
 bool NodeSearch::begin(uint64_t k, bool may_total, std::optional<Seconds> limit, Engine& engine) {

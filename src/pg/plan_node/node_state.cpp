@@ -26,6 +26,13 @@ void NodeTotals::add(const NodeTotals& other) {
   indexed_outer |= other.indexed_outer;
 }
 
+// The planner's estimate is for one process, and may be too low.
+uint64_t NodeState::most_rows_in_hand(uint64_t rows_done) const {
+  if (shared == nullptr) return kMaxJoinRows;
+  const auto expected = static_cast<uint64_t>(std::min<double>(outer.plan->plan->plan_rows, kMaxJoinRows));
+  return expected > rows_done ? std::max(expected - rows_done, rows_done) : 4 * rows_done;
+}
+
 Allowance NodeState::allowance() const {
   const Plan& whole = plan().scan.plan;
   const bool is_shared = whole.parallel_safe && IsInParallelMode();

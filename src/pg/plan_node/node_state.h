@@ -105,6 +105,9 @@ struct NodeState {
     return !(fact(kIsOrdered) != 0 && output.has_pairs) && fact(kIsNarrowed) == 0 && !output.marks_inner();
   }
 
+  // In a parallel plan, so many that the other processes get their share even of a small side.
+  [[nodiscard]] uint64_t most_rows_in_hand(uint64_t rows_done) const;
+
   // This process's share of the memory and the threads.
   [[nodiscard]] Allowance allowance() const;
 };

@@ -42,8 +42,8 @@ class Takeover {
   // Call when the usual join of a right join asks for an outer row.
   void enter_usual_join();
 
-  // For a process that will read no more of a shared inner side.
-  void leave_others();
+  // For a process that needs the shared inner side no more. It may first do its part of the reading.
+  void leave_others(bool may_finish = false);
 
   RowQueue& queue() { return queue_; }
   NodePairs& pairs() { return *pairs_; }

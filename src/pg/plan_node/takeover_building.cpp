@@ -73,8 +73,10 @@ void Takeover::go_on_alone() {
   building_ = std::max(building_, first_estimate());
 }
 
-void Takeover::leave_others() {
-  if (pairs_ != nullptr && pairs_->shared() != nullptr) pairs_->shared()->leave();
+void Takeover::leave_others(bool may_finish) {
+  if (pairs_ == nullptr || pairs_->shared() == nullptr) return;
+  if (may_finish) pairs_->finish_share();
+  pairs_->shared()->leave();
 }
 
 bool Takeover::build(Seconds allowed) {

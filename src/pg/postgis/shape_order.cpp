@@ -4,6 +4,7 @@
 #include "pg/postgis/shape_order.h"
 
 #include <algorithm>
+#include <list>
 #include <utility>
 
 #include "core/buffer.h"
@@ -13,7 +14,7 @@
 namespace vs::pg {
 namespace {
 
-class ShapeOrder final : public SurveyedShapes, public EngineFor<ShapeOrder> {
+class ShapeOrder final : public SurveyedShapes {
  public:
   using SurveyedShapes::SurveyedShapes;
 
@@ -23,22 +24,12 @@ class ShapeOrder final : public SurveyedShapes, public EngineFor<ShapeOrder> {
   }
   [[nodiscard]] bool bounds_from_above() const override { return !has_holes_; }
 
-  auto open_job(const auto& job, const Call& call) { return engine_->open(job, call); }
-  std::unique_ptr<JoinRun> open_job(const JoinJob& job, const Call& call) {
-    if (!std::holds_alternative<Geometries>(job.b)) return engine_->open(job, call);
-    return std::make_unique<RunWithDoubts>(*this, job, call);
-  }
-
  private:
   // Each probe's matches begin with the pairs in doubt, beyond the k that were asked for.
   class RunWithDoubts final : public JoinRun {
    public:
-    RunWithDoubts(const ShapeOrder& order, const JoinJob& job, const Call& call)
-        : order_(order),
-          job_(job),
-          call_(call),
-          nearest_(order.engine_->open(job, call)),
-          matches_(call.memory) {}
+    RunWithDoubts(const ShapeOrder& order, Engine& engine, const JoinJob& job, const Call& call)
+        : order_(order), job_(job), call_(call), nearest_(engine.open(job, call)), matches_(call.memory) {}
 
     void search(const Search& search) override {
       matches_.clear();
@@ -87,12 +78,22 @@ class ShapeOrder final : public SurveyedShapes, public EngineFor<ShapeOrder> {
     std::span<const Match> unread_;
   };
 
-  Engine& in_place_of(Engine& engine) override {
-    engine_ = &engine;
-    return *this;
-  }
+  struct EngineWithDoubts final : EngineFor<EngineWithDoubts> {
+    EngineWithDoubts(const ShapeOrder& of, Engine& wrapped) : order(of), engine(wrapped) {}
 
-  Engine* engine_ = nullptr;
+    auto open_job(const auto& job, const Call& call) { return engine.open(job, call); }
+    std::unique_ptr<JoinRun> open_job(const JoinJob& job, const Call& call) {
+      if (!std::holds_alternative<Geometries>(job.b)) return engine.open(job, call);
+      return std::make_unique<RunWithDoubts>(order, engine, job, call);
+    }
+
+    const ShapeOrder& order;
+    Engine& engine;
+  };
+
+  Engine& in_place_of(Engine& engine) override { return engines_.emplace_back(*this, engine); }
+
+  std::list<EngineWithDoubts> engines_;
 };
 
 }  // namespace
