@@ -21,6 +21,12 @@ FROM shapes, greatest(:size / 5, 24) count, generate_series(1, count) i,
      ST_SetSRID(ST_Affine(shapes[1 + i % 7], 1, 0, 0, 1, noise(1, i) * sqrt(count) / 2000, noise(2, i) * sqrt(count) / 2000),
                 CASE WHEN :faulty AND i = count THEN 4269 ELSE 4326 END) geom;
 
+CREATE UNLOGGED TABLE zones AS
+SELECT id, label, zone::geometry(Polygon) AS geom, zone::geography AS geog
+FROM tracks, ST_Buffer('POINT(0 0)'::geometry, 8e-4, 3) disc,
+     ST_SetSRID(ST_Affine(disc, 1, 0, 0, 1, ST_XMin(geom), ST_YMin(geom)), ST_SRID(geom)) zone;
+CREATE INDEX ON zones USING gist (geom);
+
 -- Compressing these would take longer than the calls.
 CREATE FUNCTION store(name text, query text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
@@ -46,11 +52,12 @@ RETURN ST_MakeLine(ARRAY['POINT(0 0)', ST_Scale(scribble(seed, vertices), 1e-5, 
 SELECT store('curves', format($$
     SELECT knot AS knot_geom, knot::geography AS knot_geog, tangle AS tangle_geom, tangle::geography AS tangle_geog,
            long AS long_geom, long::geography AS long_geog, twin AS twin_geom, twin::geography AS twin_geog,
-           ST_SetSRID(zigzag(3, %1$s / 10, 'CIRCULARSTRING'), 4326) AS arcs,
+           ST_SetSRID(zigzag(3, %1$s / 10, 'CIRCULARSTRING'), 4326) AS arcs, area AS area_geom, area::geography AS area_geog,
            ST_AddMeasure(long, 0, 1) AS long_trip, ST_AddMeasure(twin, 0, 1) AS twin_trip,
            ST_AddMeasure(long, 0, 1)::geography AS long_voyage, ST_AddMeasure(twin, 0, 1)::geography AS twin_voyage,
            ST_SetSRID(ST_MakeLine(ARRAY[ST_Point(0, 0), knot(3, least(%1$s, 300) - 40), ST_Point(ST_XMax(long), 0)]), %3$s) AS short
     FROM ST_SetSRID((SELECT ST_MakeLine(geom) FROM ST_Dump(zigzag(1, %1$s, 'LINESTRING'))), 4326) long, ST_SetSRID(zigzag(2, %1$s, 'LINESTRING'), %3$s) twin,
+         ST_MakePolygon(ST_MakeLine(ARRAY[long, ST_Point(0, -1, 4326), ST_StartPoint(long)])) area,
          ST_SetSRID(knot(1, %2$s), 4326) knot, ST_SetSRID(knot(2, %2$s), %3$s) tangle$$,
     greatest(:size * 5 - 200, 48), least(:size, (40 * sqrt(:size))::int), CASE WHEN :faulty THEN 4269 ELSE 4326 END));
 
@@ -61,4 +68,4 @@ SELECT VS_HausdorffDistance(knot_geom, tangle) AS hausdorff_geom, VS_FrechetDist
        VS_FrechetDistance(knot_geog, tangle::geography) AS frechet_geog
 FROM curves, ST_SetSRID(tangle_geom, 4326) tangle;
 
-ANALYZE points (id, kind, geom, solid), few_points (id), tracks;
+ANALYZE points (id, kind, geom, solid), few_points (id), tracks, zones;

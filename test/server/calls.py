@@ -1,4 +1,4 @@
-"""A call of every function in every form, and of the plan node, on the tables of call_data.sql."""
+"""A call of every function in every form, and of the plan nodes, on the tables of call_data.sql."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
+from long_version import IS_LONG
 from psql import Connection
 
 MEASURES = ("Hausdorff", "Frechet")
@@ -28,7 +29,9 @@ class Call:
     template: str
     is_long: bool = True  # Its work grows with the tables.
     shows_share: bool = True  # Much of its time is after gathering and indexing, which count as 0%.
+    sends_notices: bool = True  # Its time is in an engine, and not in the server's scans.
     reads_bad_row: bool = True  # It fails on the faulty tables.
+    node: str | None = None  # The one of ours that its plan has.
 
     def statement(self, one: str = "1") -> str:
         """Gives one row of one number."""
@@ -159,6 +162,17 @@ def _aggregates() -> Iterator[Call]:
         yield Call(f"Medoid-{column}", f"SELECT count(v) FROM ({medoids}) rows", is_long=False)
 
 
+def _node_join(name: str, a: str, b: str, on: str, *, reads_bad_row: bool = True) -> Call:
+    statement = f"SELECT count(b.label) FROM {a} a JOIN {b} b ON {on}"
+    return Call(f"node-{name}", statement, reads_bad_row=reads_bad_row, node="VibeSpatialJoin")
+
+
+def _nearest(name: str, a: str, b: str, distance: str, condition: str = "true") -> Call:
+    nearest = f"SELECT b.label FROM {b} b WHERE {condition} ORDER BY {distance} LIMIT 2 * one"
+    statement = f"SELECT count(label) FROM (SELECT n.label FROM {a} a, LATERAL ({nearest}) n) found"
+    return Call(f"nearest-{name}", statement, shows_share=False, node="VibeSpatialNearest")
+
+
 def _plan_nodes() -> Iterator[Call]:
     joins = [(f"VS_{m}Within", "tracks", c) for m, c in product(MEASURES, ("geom", "geog"))]
     for predicate, table, column in (
@@ -169,9 +183,80 @@ def _plan_nodes() -> Iterator[Call]:
         ("ST_CPAWithin", "tracks", "trip"),
     ):
         on = f"{predicate}(a.{column}, b.{column}, {NEAR[column]})"
-        statement = f"SELECT count(b.label) FROM {table} a JOIN {table} b ON {on}"
         # ST_CPAWithin does not mind a row in another SRID.
-        yield Call(f"node-{predicate}-{column}", statement, reads_bad_row=predicate != "ST_CPAWithin")
+        yield _node_join(f"{predicate}-{column}", table, table, on, reads_bad_row=predicate != "ST_CPAWithin")
+    yield _node_join(
+        "ST_Intersects", "points", "zones", "ST_Intersects(a.geom, b.geom) AND a.id <> b.id * one"
+    )
+    yield _nearest("geom", "points", "points", "b.geom <-> a.geom")
+    distance = "VS_Distance(geom, ST_Point(0, 0, 4326), 'hausdorff')"
+    nearest = f"SELECT label FROM zones ORDER BY {distance} LIMIT (SELECT max(id) FROM zones) * one"
+    yield Call(
+        "nearest-by-index",
+        f"SELECT count(label) FROM ({nearest}) found",
+        shows_share=False,
+        sends_notices=False,
+        node="VibeSpatialNearest",
+    )
+
+
+def _variants() -> Iterator[Call]:
+    """Other loops behind the functions and nodes above, which only the long version has time for."""
+    for name, a, b, on in (
+        ("ST_Contains", "zones", "points", "ST_Contains(a.geom, b.geom)"),
+        ("ST_Within", "tracks", "zones", "ST_Within(a.geom, b.geom)"),
+        ("ST_Intersects-zones", "zones", "zones", "ST_Intersects(a.geom, b.geom)"),
+        ("ST_Covers-geog", "zones", "points", "ST_Covers(a.geog, b.geog)"),
+        ("ST_Distance", "tracks", "zones", "ST_Distance(a.geom, b.geom) < 1e-4"),
+        ("ST_DWithin-shapes-geog", "points", "tracks", "ST_DWithin(a.geog, b.geog, 11)"),
+        ("ST_HausdorffDistance", "tracks", "tracks", "ST_HausdorffDistance(a.geom, b.geom) < 0.001"),
+    ):
+        yield _node_join(name, a, b, f"{on} AND a.id <> b.id * one")
+    yield _nearest("geog", "tracks", "points", "ST_Distance(b.geog, a.geog)")
+    yield _nearest("shapes", "points", "zones", "ST_Distance(b.geom, a.geom)", "b.id % 4 = a.kind % 4")
+    yield _nearest("dtw", "tracks", "tracks", "VS_Distance(a.geom, b.geom, 'dtw')", "b.id <> a.id")
+
+    side = "'SELECT id, geom FROM tracks'"
+    for metric in (
+        "dtw",
+        "mean_hausdorff",
+        "hausdorff quantile=0.9",
+        "hausdorff continuous",
+        "frechet continuous",
+    ):
+        call = f"VS_DistanceJoinQuery({side}, {side}, k => 2 * one, metric => '{metric}')"
+        yield _join(f"Join-{metric.replace(' ', '-')}", call)
+    side = "'SELECT id, trip::geography FROM tracks'"
+    yield _join(
+        "Join-approach-geog", f"VS_DistanceJoinQuery({side}, {side}, k => 2 * one, metric => 'approach')"
+    )
+
+    one = "densify=' || 1 * one"
+    for name, call in (
+        ("dtw", f"VS_Distance(knot_geom, tangle_geom, 'dtw any_direction {one})"),
+        ("dtw-geog", f"VS_Distance(knot_geog, tangle_geog, 'dtw band=999 {one})"),
+        ("continuous-frechet", f"VS_Distance(knot_geom, short, 'frechet continuous {one})"),
+        ("continuous-hausdorff", f"VS_Distance(knot_geom, tangle_geom, 'hausdorff continuous {one})"),
+        ("long-band", f"VS_Distance(long_geom, twin_geom, 'dtw band=3 {one})"),
+        ("long-quantile", f"VS_Distance(long_geom, twin_geom, 'hausdorff quantile=0.5 {one})"),
+        ("long-path", f"VS_MatchPath(long_geom, ST_StartPoint(short), 'dtw {one})"),
+        ("long-area", "VS_DWithin(area_geom, twin_geom, 0 * one)"),
+        ("long-area-geog", "VS_DWithin(area_geog, twin_geog, 0 * one)"),
+    ):
+        yield Call(name, f"SELECT count(v) FROM curves, {call} v", shows_share=False)
+
+    for name, call, table in (
+        ("ClusterDBSCAN-dense", f"VS_ClusterDBSCAN(geog, 9 * {NEAR['geog']}, 4)", "points"),
+        ("ClusterDBSCAN-zones", f"VS_ClusterDBSCAN(geom, 3 * {NEAR['geom']}, 4)", "zones"),
+        ("NeighborCount-zones", f"VS_NeighborCount(geog, {NEAR['geog']})", "zones"),
+    ):
+        yield Call(name, f"SELECT count(v) FROM (SELECT {call} OVER () AS v FROM {table}) rows")
+    # All pairs are measured, so the group is of the root of the table's size, and has its last row.
+    group = "id > (SELECT max(id) - 3 * sqrt(max(id)) FROM tracks) * one"
+    yield Call(
+        "Medoid-one-group",
+        f"SELECT count(v) FROM (SELECT VS_Medoid(geom, 'dtw') AS v FROM tracks WHERE {group}) rows",
+    )
 
 
 def _short_calls() -> Iterator[Call]:
@@ -228,6 +313,7 @@ def _short_calls() -> Iterator[Call]:
 
 
 CALLS = [*_scalars(), *_batches(), *_joins(), *_windows(), *_aggregates(), *_plan_nodes(), *_short_calls()]
+CALLS += _variants() if IS_LONG else ()
 LONG_CALLS = [call for call in CALLS if call.is_long]
 
 

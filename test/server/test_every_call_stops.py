@@ -10,6 +10,7 @@ import pytest
 from calls import CALLS, LONG_CALLS, Call, use_tables
 from conftest import GPU
 from long_version import IS_LONG
+from node_checks import nodes
 from probe import Timing, time_from_cancel, time_whole
 from processes import thread_count
 from psql import Connection
@@ -74,7 +75,7 @@ def test_a_call_stops_and_reports_progress(probed: Connection, call: Call) -> No
     sql, statement = probed, call.statement()
     engine = sql.run("SHOW vibespatial.engine")
     use_tables(sql, SIZE)
-    assert ("VibeSpatialJoin" in sql.run(f"EXPLAIN {statement}")) == call.name.startswith("node")
+    assert {node["Custom Plan Provider"] for node in nodes(sql, statement)} == {call.node} - {None}
 
     # With one thread, the backend runs every loop that the others would.
     sql.run("SET vibespatial.max_threads = 1; SET vibespatial.progress_interval = 1")
@@ -95,7 +96,7 @@ def test_a_call_stops_and_reports_progress(probed: Connection, call: Call) -> No
     assert stop < MILLISECONDS
     assert shares == sorted(shares)
     assert all(share <= 100 for share in shares)
-    if IS_LONG or whole.cpu > 10:
+    if call.sends_notices and (IS_LONG or whole.cpu > 10):
         assert shares
     # The computing may be over before a notice, or before the service first reports, unless it is in batches.
     if call.shows_share and ((IS_LONG and engine == "cpu") or (shares and call.name.startswith("node-ST"))):
