@@ -104,8 +104,10 @@ class Grid {
   template <class Visit>
   void for_each_cell(Visit visit) {
     constexpr std::array kLines{0, -1, 1, -2, 2};
+    const double share_of_member = 1.0 / join_.size();
     Around around{};
     for (uint64_t cell = 0; cell + 1 < cells_.size() && !ran_out(); ++cell) {
+      join_.interrupts().set_share_done(cells_[cell].first_member * share_of_member);
       join_.interrupts().spend(64);
       for (size_t i = 0; i < around.size(); ++i) {
         const int64_t middle = cells_[cell].key + kLines[i] * static_cast<int64_t>(width_);
@@ -114,6 +116,7 @@ class Grid {
       }
       visit(cell, around);
     }
+    join_.interrupts().set_share_done(0);
   }
 
   bool has_enough_neighbors(const Member& member, const Around& around) {
@@ -171,8 +174,12 @@ bool link_on_grid(SelfJoin& join, double eps, uint32_t min_points, RowForest& fo
   if (points == nullptr || points->dimensions != 2 || join.metric() != Metric{}) return false;
   Grid grid(join, eps, min_points, forest);
   if (!grid.fill(*points, eps)) return false;
+  // The second half is left for the searches, in case the grid runs out.
+  join.begin_stage(0, 0.2);
   grid.find_cores();
+  join.begin_stage(0.2, 0.5);
   grid.link_cells();
+  join.begin_stage(0.5, 0.5);
   return !grid.ran_out();
 }
 
