@@ -211,8 +211,11 @@ def _variants() -> Iterator[Call]:
         ("ST_DWithin-shapes-geog", "points", "tracks", "ST_DWithin(a.geog, b.geog, 11)"),
         ("ST_HausdorffDistance", "tracks", "tracks", "ST_HausdorffDistance(a.geom, b.geom) < 0.001"),
     ):
-        yield _node_join(name, a, b, f"{on} AND a.id <> b.id * one")
-    yield _nearest("geog", "tracks", "points", "ST_Distance(b.geog, a.geog)")
+        # The index keeps the bad row from the first, and the second does not mind its SRID.
+        fails = name not in ("ST_Within", "ST_HausdorffDistance")
+        yield _node_join(name, a, b, f"{on} AND a.id <> b.id * one", reads_bad_row=fails)
+    # The cache of ST_Distance on geography grows within a query, with the node or without.
+    yield _nearest("geog", "tracks", "points", "b.geog <-> a.geog")
     yield _nearest("shapes", "points", "zones", "ST_Distance(b.geom, a.geom)", "b.id % 4 = a.kind % 4")
     yield _nearest("dtw", "tracks", "tracks", "VS_Distance(a.geom, b.geom, 'dtw')", "b.id <> a.id")
 
@@ -232,10 +235,11 @@ def _variants() -> Iterator[Call]:
     )
 
     one = "densify=' || 1 * one"
+    loop = "ST_AddPoint(ST_LineSubstring(tangle_geom, 0, 0.01), ST_StartPoint(tangle_geom))"
     for name, call in (
         ("dtw", f"VS_Distance(knot_geom, tangle_geom, 'dtw any_direction {one})"),
         ("dtw-geog", f"VS_Distance(knot_geog, tangle_geog, 'dtw band=999 {one})"),
-        ("continuous-frechet", f"VS_Distance(knot_geom, short, 'frechet continuous {one})"),
+        ("continuous-frechet", f"VS_Distance(knot_geom, {loop}, 'frechet continuous {one})"),
         ("continuous-hausdorff", f"VS_Distance(knot_geom, tangle_geom, 'hausdorff continuous {one})"),
         ("long-band", f"VS_Distance(long_geom, twin_geom, 'dtw band=3 {one})"),
         ("long-quantile", f"VS_Distance(long_geom, twin_geom, 'hausdorff quantile=0.5 {one})"),
