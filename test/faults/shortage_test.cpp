@@ -6,18 +6,27 @@
 #include <iostream>
 #include <numeric>
 
+#include "core/clue/clue_by_joins.h"
+#include "core/clusters/dbscan.h"
+#include "core/clusters/medoid.h"
 #include "core/error.h"
 #include "core/hamming/ratio_test.h"
 #include "core/hamming/reverse_match.h"
+#include "core/metrics/metric_options.h"
 #include "cpu/cpu_engine.h"
+#include "cpu/curves/match_path.h"
 #include "cpu/curves/witness.h"
 #include "cpu/geometry_batch.h"
 #include "cpu/points/globe_join.h"
+#include "cpu/shapes/shape_search.h"
+#include "cpu/tracks/encounters.h"
+#include "test/faults/stored_tracks.h"
 #include "test/support/clue_jobs.h"
 #include "test/support/curve_joins.h"
 #include "test/support/globe_shapes.h"
 #include "test/support/gserialized_writer.h"
 #include "test/support/hamming_joins.h"
+#include "test/support/l2_cases.h"
 
 namespace vs::test {
 namespace {
@@ -71,17 +80,33 @@ class UnderShortage : public testing::Test {
   }
 
   template <class Job>
-  void expect_values_to_cope(const Job& job) {
+  void expect_values_to_cope(const Job& job, int threads = kThreads) {
     std::vector<typename Job::Result> results(job.result_count());
-    expect_to_cope([&](const Call& call) {
-      std::fill(results.begin(), results.end(), typename Job::Result{});
-      cpu_.open(job, call)->measure(0, results);
-      return answer_of(std::span(results));
-    });
+    expect_to_cope(
+        [&](const Call& call) {
+          std::fill(results.begin(), results.end(), typename Job::Result{});
+          cpu_.open(job, call)->measure(0, results);
+          return answer_of(std::span(results));
+        },
+        threads);
   }
 
-  void expect_join_to_cope(const JoinJob& job, const Search& search) {
-    expect_to_cope([&](const Call& call) { return answer_of(*cpu_.open(job, call), search); });
+  void expect_join_to_cope(const JoinJob& job, const Search& search, int threads = kThreads) {
+    expect_to_cope([&](const Call& call) { return answer_of(*cpu_.open(job, call), search); }, threads);
+  }
+
+  // Its joins are those of the other tests, so one thread will do. `find` fills in a result for each row.
+  template <class Result, class Find>
+  void expect_self_join_to_cope(const JoinValues& values, const Metric& metric, Find find) {
+    std::vector<Result> results(size_of(values));
+    const auto open = [this](const JoinJob& job, const Call& call) { return cpu_.open(job, call); };
+    const auto work = [&](const Call& call) {
+      std::ranges::fill(results, Result{});
+      SelfJoin join(values, metric, 1e-150, open, call);
+      find(join, std::span(results));
+      return answer_of(std::span(results));
+    };
+    expect_to_cope(work, 1);
   }
 
   template <class T>
@@ -187,6 +212,119 @@ TEST_F(UnderShortage, CurveJoins) {
   }
 }
 
+TEST_F(UnderShortage, SumsQuantilesAndContinuousMetrics) {
+  const ShapeJob shapes = related_shapes(shapes_, {{Family::kScribble}}, 2, 4, 60);
+  const PackedShapes a(shapes.a);
+  const PackedShapes b(shapes.b);
+  for (const char* text :
+       {"dtw any_direction", "dtw squared band=9", "mean_hausdorff", "hausdorff quantile=0.9",
+        "hausdorff continuous", "frechet continuous partial any_direction"}) {
+    SCOPED_TRACE(text);
+    const Metric metric = parse_metric(text);
+    expect_values_to_cope(CurveJob{a.view(), b.view(), Pairing::kMatrix, metric}, 1);
+    expect_join_to_cope({metric, b.view()}, {.a = a.view(), .k = 2}, 1);
+  }
+}
+
+TEST_F(UnderShortage, MatchPaths) {
+  const PackedShapes pair({{shapes_.track(150)}, {shapes_.track(200)}});
+  for (const char* text : {"frechet", "frechet partial any_direction", "dtw band=9"}) {
+    const Metric metric = parse_metric(text);
+    const auto work = [&](const Call& call) {
+      InterruptCheck interrupts(call.monitor);
+      const CurveSide side(pair.view(), call.memory);
+      const Buffer<Cell> path = find_match_path({side, 0}, {side, 1}, metric, call.memory, interrupts);
+      return answer_of(std::span(path));
+    };
+    expect_to_cope(work, 1);
+  }
+}
+
+// As the plan node gathers: a value that fails is dropped, and the batch goes on.
+TEST_F(UnderShortage, GatheringShapesAndTracks) {
+  const Geometry lines = geometry_of(shapes_.pair(Family::kManyParts, 300, 1).first);
+  for (const auto& [text, bytes] :
+       {std::pair{"l2", serialize(every_type())}, {"approach max_gap=9", serialize_in_time(lines, 0)}}) {
+    for (const SpaceKind space : {kPlane, kSphere}) {
+      Metric metric = parse_metric(text);
+      metric.space = Space::of(space);
+      const auto work = [&, &stored = bytes](const Call& call) {
+        InterruptCheck interrupts(call.monitor);
+        GeometryBatch batch(call.memory, 1, metric);
+        batch.add_null();
+        try {
+          batch.add(SerializedGeometry(stored), interrupts);
+        } catch (const Error&) {
+          batch.truncate(1);
+          batch.add(SerializedGeometry(stored), interrupts);
+        }
+        check_offsets(batch.view());
+        Answer answer = answer_of(batch.view().part_starts);
+        for (const auto values : {batch.view().x, batch.view().m, batch.view().degrees}) answer.add(values);
+        return answer;
+      };
+      expect_to_cope(work, 1);
+    }
+  }
+}
+
+TEST_F(UnderShortage, ShapeBatchesAndJoins) {
+  for (const Frame& frame : {planar_frames().front(), geographic_frames().front()}) {
+    SCOPED_TRACE(frame.name);
+    TouchingShapes generator(frame, 1);
+    const L2Case shapes(frame, generator.mixed(frame.is_geography ? 30 : 300), generator.mixed(60));
+    const Geometries a = shapes.gathered_a();
+    const Geometries b = shapes.gathered_b();
+    expect_values_to_cope(CurveJob{b, b, Pairing::kPairwise, shapes.metric()}, 1);
+    expect_join_to_cope({shapes.metric(), b}, {.a = a, .k = 9}, frame.is_geography ? 1 : kThreads);
+    expect_join_to_cope({shapes.metric(), b}, for_totals({b, 0}), 1);
+  }
+}
+
+TEST_F(UnderShortage, Relations) {
+  const Frame frame = planar_frames().front();
+  TouchingShapes generator(frame, 1);
+  const L2Case both(frame, many(200, [&] { return generator.point(); }), generator.mixed(40));
+  const Geometries points = both.gathered_a();
+  const Geometries shapes = both.gathered_b();
+  for (const auto& [relation, a, b] : {std::tuple{Relation::kNear, points, shapes},
+                                       {Relation::kIntersects, shapes, shapes},
+                                       {Relation::kContains, shapes, points},
+                                       {Relation::kWithin, points, shapes}}) {
+    const RelationTest test{relation, 1e-9, 0, relation == Relation::kNear ? 2.0 : 0.0};
+    const JoinJob job{both.metric(), b};
+    const Search search{a, test.largest_distance};
+    expect_to_cope([&](const Call& call) { return answer_of(*open_relation_run(job, test, call), search); },
+                   1);
+  }
+}
+
+TEST_F(UnderShortage, TracksAndEncounters) {
+  const TestCall context;
+  InterruptCheck gathering(context.call.monitor);
+  for (const SpaceKind space : {kPlane, kSphere}) {
+    const Metric metric{.kind = Approach::kKind, .space = Space::of(space)};
+    GeometryBatch batch(context.call.memory, 1, metric);
+    for (int i = 0; i < (space == kPlane ? 60 : 4); ++i) {
+      const Geometry track = geometry_of({shapes_.track(space == kPlane ? 200 : 20)});
+      batch.add(SerializedGeometry(serialize_in_time(track, i)), gathering);
+    }
+    const Geometries tracks = batch.view();
+    const int threads = space == kPlane ? kThreads : 1;
+    expect_values_to_cope(CurveJob{tracks, tracks, Pairing::kMatrix, metric}, threads);
+    expect_join_to_cope({metric, tracks}, {.a = tracks, .k = 30}, threads);
+    const auto encounters = [&](const Call& call) {
+      InterruptCheck interrupts(call.monitor);
+      const CutTracks cut(tracks, metric.space, call);
+      Answer answer;
+      for_each_encounter(cut.set(), cut.set(), metric.space, 1, interrupts,
+                         [&](const Encounter& encounter) { answer.add(std::span(&encounter, 1)); });
+      return answer;
+    };
+    expect_to_cope(encounters, 1);
+  }
+}
+
 TEST_F(UnderShortage, PointJoinsAndCounts) {
   PointJob job = points_.plain(Cloud::kUniform, 40, 4000, 3);
   job.rules.max_distance = 1.2;
@@ -246,6 +384,34 @@ TEST_F(UnderShortage, Clusterings) {
   given.weights.assign(given.size(), 0.3);
   given.weights[0] = 1e200;
   expect_values_to_cope(given.job());
+}
+
+// On a grid, by searches, from a list of all pairs, and where those are too many for the list.
+TEST_F(UnderShortage, Dbscan) {
+  const auto clusters = [](double eps, UseGrid use_grid) {
+    return [=](SelfJoin& join, std::span<int32_t> numbers) {
+      find_dbscan_clusters(join, eps, 4, use_grid, numbers);
+    };
+  };
+  const PointJob points = points_.plain(Cloud::kUniform, 0, 400);
+  for (const UseGrid use_grid : {UseGrid::kWhereItPays, UseGrid::kNever})
+    expect_self_join_to_cope<int32_t>(Points{points.b, 2}, {}, clusters(0.3, use_grid));
+  const PackedShapes curves(related_shapes(shapes_, {{Family::kParked}}, 1, 70, 3).b);
+  for (const double eps : {1.0, 1e9})
+    expect_self_join_to_cope<int32_t>(curves.view(), {Frechet::kKind}, clusters(eps, UseGrid::kNever));
+}
+
+TEST_F(UnderShortage, MedoidsAndClueAmongCurves) {
+  const auto medoid = [](SelfJoin& join, std::span<int32_t> marks) { marks[find_medoid(join)] = 1; };
+  const PointJob points = points_.plain(Cloud::kUniform, 0, 100);
+  expect_self_join_to_cope<int32_t>(Points{points.b, 2}, {}, medoid);
+  const PackedShapes packed(related_shapes(shapes_, {{Family::kParked}}, 1, 20, 9).b);
+  const Geometries curves = packed.view();
+  expect_self_join_to_cope<int32_t>(curves, parse_metric("dtw"), medoid);
+  expect_self_join_to_cope<ClueResult>(
+      curves, {Hausdorff::kKind}, [&](SelfJoin& join, std::span<ClueResult> results) {
+        find_clue_clusters(join, {2, 2, 3, 3}, {}, {curves.x, curves.part_starts}, results);
+      });
 }
 
 }  // namespace
