@@ -1,36 +1,53 @@
-// The first piece of an input is one byte, which chooses the space, the steps and the options.
+// The first piece of an input is two bytes: one chooses the metric, and the other its space and steps.
 #include <algorithm>
 #include <cmath>
 
 #include "core/coordinate.h"
-#include "core/metric.h"
+#include "core/metrics/metric_options.h"
 #include "core/points/globe.h"
-#include "cpu/curves/witness.h"
 #include "cpu/geometry_batch.h"
 #include "test/faults/fuzz_targets.h"
-#include "test/support/brute_force.h"
+#include "test/faults/pair_checks.h"
+#include "test/faults/stored_tracks.h"
 #include "test/support/globe_shapes.h"
-#include "test/support/gserialized_writer.h"
-#include "test/support/join_rows.h"
+#include "test/support/l2_cases.h"
 
 namespace vs::test {
 namespace {
 
 constexpr uint64_t kMostCellsMeasured = 3000;
 
+const std::vector<Metric>& all_metrics() {
+  static const std::vector<Metric> all = [] {
+    std::vector<Metric> metrics;
+    for (const char* text : {"l2", "approach", "approach max_gap=3", "hausdorff continuous",
+                             "frechet continuous", "frechet continuous partial any_direction"})
+      metrics.push_back(parse_metric(text));
+    std::ranges::copy(discrete_metrics(), std::back_inserter(metrics));
+    return metrics;
+  }();
+  return all;
+}
+
+constexpr size_t kShapes = 0;  // among those
+
 struct Choices {
-  explicit Choices(std::byte chosen) {
-    static const std::vector<Metric> all = all_options();
-    const auto bits = std::to_integer<unsigned>(chosen);
-    space = bits % 2 == 0 ? kPlane : kSphere;
-    steps = std::array<uint64_t, 4>{1, 2, 7, kMaxSamples}[bits / 2 % 4];
-    metric = all[bits / 8 % all.size()];
-    metric.space.radius = space == kSphere ? kEarthRadius : 0;
+  explicit Choices(const Bytes& chosen)
+      : metric(all_metrics()[std::to_integer<size_t>(chosen[0]) % all_metrics().size()]) {
+    const auto bits = std::to_integer<unsigned>(chosen[1]);
+    if (bits % 4 == 1 && !metric.continuous) metric.space.radius = kEarthRadius;
+    if (metric.is_between_nearest_points()) {
+      if (metric.space.kind() == kSphere)
+        metric.space.ellipsoid = bits / 4 % 2 == 0 ? Ellipsoid{kEarthRadius, kEarthRadius} : kWgs84Ellipsoid;
+      return;
+    }
+    metric.space.uses_z = bits % 4 == 2;
+    if (!metric.is_in_time() && !metric.continuous)
+      steps = std::array<uint64_t, 4>{1, 2, 7, kMaxSamples}[bits / 4 % 4];
   }
 
-  SpaceKind space;
-  uint64_t steps;
   Metric metric;
+  uint64_t steps = 1;
 };
 
 template <class Work>
@@ -45,7 +62,7 @@ bool is_accepted(Work work) {
 
 // As the point functions read a value.
 void measure_points(const Bytes& a, const Bytes& b) {
-  static const Globe globe({6378137, 6356752.314245179});
+  static const Globe globe(kWgs84Ellipsoid);
   std::vector<Site> sites;
   for (const Bytes* bytes : {&a, &b}) {
     const SerializedGeometry geometry(*bytes);
@@ -86,46 +103,59 @@ void check_gathered(const Geometries& curves) {
   }
 }
 
-void measure_curves(const Geometries& curves, const Geometries& vertices, const Choices& choices,
-                    Budget& budget, InterruptCheck& interrupts) {
-  const uint64_t cells = curves.sample_count(0) * curves.sample_count(1);
-  if (cells == 0 || cells > kMostCellsMeasured) return;
-  const CurveSide side(curves, budget);
-  const SideCurve a{side, 0};
-  const SideCurve b{side, 1};
-  const Metric& metric = choices.metric;
-  PairMeasure measure(metric, budget);
-  const double distance = measure.distance(a, b, interrupts);
-  require(distance == brute_force(shape_of(vertices, 0), shape_of(vertices, 1), metric, choices.steps),
-          "a distance differs from brute force");
-  require(measure.is_within(a, b, interrupts, metric.score_limit(distance)),
-          "a pair is not within its distance");
-  require(distance == 0 ||
-              !measure.is_within(a, b, interrupts, metric.score_limit(std::nextafter(distance, 0.0))),
-          "a pair is within less than its distance");
-  const Segment<double> line = find_witness(a, b, metric, budget, interrupts);
-  require(std::isfinite(line.from.x + line.from.y + line.to.x + line.to.y), "a witness is not finite");
-}
-
 bool take(std::span<const std::byte> input) {
   const std::vector<Bytes> pieces = pieces_of(input);
-  if (pieces.size() != 3 || pieces[0].size() != 1) return false;
-  const Choices choices(pieces[0][0]);
+  if (pieces.size() != 3 || pieces[0].size() != 2) return false;
+  const Choices choices(pieces[0]);
   is_accepted([&] { measure_points(pieces[1], pieces[2]); });
 
   TestCall context({.work_mem = size_t{1} << 20});
   InterruptCheck interrupts(context.call.monitor);
-  GeometryBatch batch(context.memory, choices.steps, choices.space);
+  GeometryBatch batch(context.memory, choices.steps, choices.metric);
   const bool has_first = add_or_mend(batch, pieces[1], interrupts);
   const bool has_both = add_or_mend(batch, pieces[2], interrupts) && has_first;
   check_gathered(batch.view());
   if (!has_both) return false;
 
+  const uint64_t cells = batch.view().sample_count(0) * batch.view().sample_count(1);
+  if (cells == 0 || cells > kMostCellsMeasured) return true;
   Budget ample(size_t{1} << 30);
-  GeometryBatch vertices(ample);
+  Metric flat = choices.metric;
+  flat.space = {};
+  GeometryBatch vertices(ample, 1, flat);
   for (const int piece : {1, 2}) vertices.add(SerializedGeometry(pieces[piece]), interrupts);
-  measure_curves(batch.view(), vertices.view(), choices, ample, interrupts);
+  PairChecks(batch.view(), vertices.view(), choices.metric).run();
   return true;
+}
+
+Bytes input_of(size_t metric, size_t space_and_steps, const Bytes& a, const Bytes& b) {
+  Bytes input;
+  add_piece(input, Bytes{static_cast<std::byte>(metric), static_cast<std::byte>(space_and_steps)});
+  add_piece(input, a);
+  add_piece(input, b);
+  return input;
+}
+
+void add_shapes(std::vector<Bytes>& inputs) {
+  for (const Frame& frame : all_frames()) {
+    const std::vector<Geometry> shapes = TouchingShapes(frame, inputs.size()).mixed(8);
+    for (size_t i = 0; i < shapes.size(); i += 2) {
+      inputs.push_back(input_of(kShapes, frame.is_geography ? 1 + 2 * i : 0, serialize(shapes[i]),
+                                serialize(shapes[i + 1])));
+    }
+  }
+}
+
+// Each metric in each space, on values that have Z and M.
+void add_tracks(std::vector<Bytes>& inputs) {
+  ShapeGenerator generator(2);
+  for (size_t i = 0; i < 3 * all_metrics().size(); ++i) {
+    const Family family =
+        all_metrics()[i / 3].wants_one_part() || i % 2 == 0 ? Family::kSimilar : Family::kManyParts;
+    const auto [a, b] = generator.pair(family, generator.between(2, 20), generator.between(2, 5));
+    inputs.push_back(
+        input_of(i / 3, i % 3, serialize_in_time(geometry_of(a), 0), serialize_in_time(geometry_of(b), 1)));
+  }
 }
 
 std::vector<Bytes> seeds() {
@@ -144,14 +174,16 @@ std::vector<Bytes> seeds() {
   }
   const std::vector<Layout> layouts = all_layouts();
   std::vector<Bytes> inputs;
+  const auto stored = [&](size_t i) {
+    return serialize(geometries[i % geometries.size()], layouts[5 * i % layouts.size()]);
+  };
   for (size_t i = 0; i < 2 * geometries.size(); ++i) {
-    Bytes& input = inputs.emplace_back();
-    const size_t choices = i / geometries.size() + 2 * generator.between(0, 2) + 8 * generator.between(0, 31);
-    add_piece(input, Bytes{static_cast<std::byte>(choices)});
-    for (const size_t which : {i, i + 1}) {
-      add_piece(input, serialize(geometries[which % geometries.size()], layouts[5 * which % layouts.size()]));
-    }
+    const size_t metric = i % 3 == 0 ? kShapes : generator.between(3, all_metrics().size() - 1);
+    inputs.push_back(
+        input_of(metric, i / geometries.size() + 4 * generator.between(0, 2), stored(i), stored(i + 1)));
   }
+  add_shapes(inputs);
+  add_tracks(inputs);
   return inputs;
 }
 

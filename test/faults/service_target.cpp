@@ -3,13 +3,16 @@
 
 #include <list>
 
+#include "core/metrics/metric_options.h"
 #include "service/session.h"
 #include "service/stand_in.h"
 #include "test/faults/fuzz_targets.h"
+#include "test/faults/stored_tracks.h"
 #include "test/support/clue_jobs.h"
 #include "test/support/curve_joins.h"
 #include "test/support/globe_shapes.h"
 #include "test/support/hamming_joins.h"
+#include "test/support/l2_cases.h"
 
 namespace vs::test {
 namespace {
@@ -225,6 +228,36 @@ void add_curve_jobs(std::vector<Bytes>& inputs) {
   }
 }
 
+void add_all_against_all(std::vector<Bytes>& inputs, const Metric& metric, const Geometries& values) {
+  add_values(inputs, CurveJob{values, values, Pairing::kMatrix, metric});
+  add_join(inputs, {metric, values}, {.a = values, .k = 2});
+  add_join(inputs, {metric, values}, for_totals({values, metric.space.kind() == kSphere ? 1e6 : 9}));
+}
+
+void add_shape_jobs(std::vector<Bytes>& inputs) {
+  for (const Frame& frame : {planar_frames().front(), geographic_frames().front()}) {
+    TouchingShapes shapes(frame, 1);
+    const L2Case some(frame, {shapes.point(), shapes.needle(), shapes.walk(12), shapes.star(12)}, {});
+    add_all_against_all(inputs, some.metric(), some.gathered_a());
+  }
+}
+
+void add_track_jobs(std::vector<Bytes>& inputs) {
+  ShapeGenerator generator(1);
+  const TestCall context;
+  InterruptCheck interrupts(context.call.monitor);
+  for (const Space& space : {Space{}, Space{.uses_z = true}, Space{.radius = kEarthRadius}}) {
+    Metric metric = parse_metric("approach");
+    metric.space = space;
+    GeometryBatch tracks(context.call.memory, 1, metric);
+    for (const size_t fixes : {1, 4, 12}) {
+      const Shape track = generator.pair(Family::kManyParts, fixes, 1).first;
+      tracks.add(SerializedGeometry(serialize_in_time(geometry_of(track), 0)), interrupts);
+    }
+    add_all_against_all(inputs, metric, tracks.view());
+  }
+}
+
 void add_point_jobs(std::vector<Bytes>& inputs) {
   constexpr size_t kMostCoordinates = 300;
   for (uint64_t seed = 0; seed < 42; ++seed) {
@@ -257,6 +290,8 @@ void add_hamming_jobs(std::vector<Bytes>& inputs) {
 std::vector<Bytes> seeds() {
   std::vector<Bytes> inputs;
   add_curve_jobs(inputs);
+  add_shape_jobs(inputs);
+  add_track_jobs(inputs);
   add_point_jobs(inputs);
   add_hamming_jobs(inputs);
   return inputs;
