@@ -23,7 +23,7 @@ _WORKERS = CORES - 1
 _NEAR_FLOOR = 3
 _PATIENCE_SECONDS = 0.75
 # A query that takes longer is stopped and fails its job, so that the other jobs still run.
-_MOST_SECONDS = 60
+_MOST_SECONDS = 120
 # PostGIS does the whole job if that seems to take no longer, and otherwise a part of about half as long.
 _WHOLE_SECONDS = 3
 _FIRST_STEP = 1009

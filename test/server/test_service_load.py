@@ -57,6 +57,16 @@ JOBS = {
     " WHERE (m).rank > 1 OR (m).a_id % 50 > 0 OR pg_sleep(0.05) IS NOT NULL",
     "plan node": "SELECT a.i, b.i FROM load_lines_{0} a JOIN load_lines_{0} b"
     " ON VS_HausdorffWithin(a.line, b.line, 22) AND a.i < b.i",
+    "dtw": "SELECT VS_DistanceMatrix(a[:40], b[:40], 'dtw') FROM load_curves_{0}",
+    "mean join": "SELECT VS_DistanceJoin(a[:8], b, k => 3, metric => 'mean_hausdorff') FROM load_curves_{0}",
+    "shape join": "SELECT * FROM VS_DistanceJoinQuery('SELECT i, ST_Point(vector[1], vector[2])"
+    " FROM load_vectors_{0} LIMIT 200', 'TABLE load_lines_{0}', k => 3)",
+    "track join": "SELECT * FROM VS_DistanceJoinQuery('SELECT i, ST_AddMeasure(line, 0, 1) FROM load_lines_{0}',"
+    " 'SELECT i, ST_AddMeasure(line, 0, 2) FROM load_lines_{0}', k => 3, metric => 'approach')",
+    "DBSCAN": "SELECT i, VS_ClusterDBSCAN(vector, 0.8, 4) OVER (ORDER BY i) FROM load_vectors_{0}",
+    "medoid": "SELECT VS_Medoid(line, 'frechet' ORDER BY i) FROM load_lines_{0} WHERE i <= 50",
+    "nearest node": "SELECT a.i, n.i FROM load_lines_{0} a, LATERAL (SELECT b.i FROM load_lines_{0} b"
+    " ORDER BY VS_FrechetDistance(a.line, b.line), b.i LIMIT 3) n",
 }
 
 TABLES = """

@@ -60,15 +60,15 @@ class GlobeTree::Traversal {
         continue;
       }
       if (end == members.data()) return;
-      std::swap(*std::ranges::min_element(members.data(), end, {}, key), end[-1]);
+      Member next = std::exchange(*std::ranges::min_element(members.data(), end, {}, key), end[-1]);
       --end;
-      auto [index, tie_rank, least] = end->best_case;
+      auto [index, tie_rank, least] = next.best_case;
       const Site site = first_site(level, index);
-      if (!is_measured(site) && bounds_of(site, end->box).least > results.reach()) continue;
-      if (end->box.low == end->box.high) least = end->best_case.distance = measure(site);
+      if (!is_measured(site) && bounds_of(site, next.box).least > results.reach()) continue;
+      if (next.box.low == next.box.high) least = next.best_case.distance = measure(site);
       if (level == kPoints) {
         results.offer(least, tie_rank);
-      } else if (!is_hopeless(*end)) {
+      } else if (!is_hopeless(next)) {
         rank(level - 1, index, least, results);
       }
     }
