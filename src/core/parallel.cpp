@@ -165,6 +165,13 @@ void parallel_copy(const Call& call, void* to, const void* from, size_t bytes) {
   });
 }
 
+void run_detached(void (*work)(void*), void* argument) noexcept try {
+  const SignalsBlocked blocked;
+  std::thread(work, argument).detach();
+} catch (const std::exception&) {
+  work(argument);
+}
+
 void abandon_parallel_work() noexcept {
   if (current_team != nullptr) current_team->dismiss();
 }

@@ -36,6 +36,9 @@ void parallel_each(const Call& call, uint64_t count, uint64_t cost, const Step& 
 // memcpy() on several threads, which also shares out the page faults of fresh memory.
 void parallel_copy(const Call& call, void* to, const void* from, size_t bytes);
 
+// For cleaning up that nobody need wait for. Without a thread to spare it is done at once.
+void run_detached(void (*work)(void*), void* argument) noexcept;
+
 // Stops and joins the threads of a parallel_for() that this thread is inside of. For a process that
 // exits from within a poll, without unwinding.
 void abandon_parallel_work() noexcept;

@@ -27,6 +27,7 @@ GeometryBatch::GeometryBatch(Budget& budget, uint64_t steps, SpaceKind space, Wi
 GeometryBatch::GeometryBatch(Budget& budget, uint64_t steps, const Metric& metric)
     : GeometryBatch(budget, steps, metric.space.kind(), metric.is_in_time() ? WithM::kYes : WithM::kNo) {
   has_areas_ = metric.is_between_nearest_points();
+  has_segment_trees_ = !metric.is_coupling();
   wants_one_part_ = metric.wants_one_part();
   if (metric.is_in_time()) max_gap_ = metric.max_gap;
 }
@@ -112,7 +113,7 @@ void GeometryBatch::add_all(std::span<const Geometries> pieces, const Call& call
 }
 
 size_t GeometryBatch::working_bytes(uint64_t more_samples) const {
-  constexpr size_t kPerSampleAndAxis = 44;
+  const size_t per_sample_and_axis = has_segment_trees_ ? 44 : 24;
   constexpr size_t kPerCurveAndAxis = 416;
   constexpr size_t kPerVertexAndAxis = 24;
   constexpr size_t kPerPartAndAxis = 64;
@@ -126,7 +127,7 @@ size_t GeometryBatch::working_bytes(uint64_t more_samples) const {
            (kPerVertexAndAxis * (x_.size() + more_samples) + kPerPartAndAxis * (roles_.size() + size()));
   }
   return (axes_in(space_) + (keeps_m_ ? 1 : 0)) *
-         (kPerSampleAndAxis * (x_.size() + more_samples) + kPerCurveAndAxis * size());
+         (per_sample_and_axis * (x_.size() + more_samples) + kPerCurveAndAxis * size());
 }
 
 }  // namespace vs

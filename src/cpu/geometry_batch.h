@@ -88,6 +88,7 @@ class GeometryBatch {
   SpaceKind space_;
   bool keeps_m_;
   bool has_areas_ = false;
+  bool has_segment_trees_ = true;  // in what an engine builds
   bool wants_one_part_ = false;
   std::optional<double> max_gap_;  // only for tracks
 };

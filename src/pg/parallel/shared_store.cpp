@@ -15,6 +15,7 @@
 #include "pg/guard.h"
 
 extern "C" {
+#include <access/parallel.h>
 #include <utils/guc.h>
 }
 
@@ -91,8 +92,11 @@ SharedStore::SharedStore(StoreState& state, FileSet& files) : state_(state), fil
   if (memory_ == nullptr && state.segment != StoreState::kNoSegment) attach(state.segment);
 }
 
+// The leader is mostly the last to detach, and freeing the pages then takes a tenth as long as the whole
+// join.
 SharedStore::~SharedStore() {
-  if (memory_ != nullptr) shmdt(memory_);
+  const auto detach = [](void* memory) { shmdt(memory); };
+  if (memory_ != nullptr) IsParallelWorker() ? detach(memory_) : run_detached(detach, memory_);
 }
 
 // A segment that is marked as removed goes with its last process, however that ends. Until then Linux lets

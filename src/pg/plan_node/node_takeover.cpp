@@ -129,7 +129,10 @@ void Takeover::read_ahead(uint64_t new_rows, Seconds per_row) {
   queue_.drop_if_done();
   uint64_t wanted = needs_passes_ ? node_.timer.rows() / 8 : 0;
   if (node_.is_drained) wanted = queue_.waiting() + ahead_for_each * new_rows;
-  wanted = std::min(wanted, node_.most_rows_in_hand(node_.timer.rows()));
+  // Where each process has few rows, two dear ones that it has read ahead would make all the others wait.
+  constexpr double kFewRows = 1024;
+  const bool has_few = node_.outer.plan->plan->plan_rows < kFewRows && node_.timer.rows() < kFewRows / 8;
+  wanted = std::min(wanted, node_.most_rows_in_hand(node_.timer.rows()) / (has_few ? 8 : 1));
   while (queue_.waiting() < wanted && saved_on_queue(per_row) < building_ && read_one_ahead(per_row))
     continue;
 }
