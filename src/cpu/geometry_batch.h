@@ -95,7 +95,7 @@ class GeometryBatch {
 
 // Of the buffers that are in use.
 template <class Action>
-VS_INLINE void GeometryBatch::for_each_axis(Action action) {
+[[gnu::always_inline]] inline void GeometryBatch::for_each_axis(Action action) {
   action(x_);
   action(y_);
   if (space_ != kPlane) action(z_);

@@ -67,9 +67,8 @@ class MetricValues final : public ValueBatch {
     const Metric of_shapes = reader_.options().metric_of_geometries();
     if (!geometries_) geometries_.emplace(budget_, 1, of_shapes);
     std::vector<std::optional<GeometryBatch>> rooms(pieces.size());
-    std::vector<Geometries> shapes;
-    for (size_t i = 0; i < pieces.size(); ++i)
-      shapes.push_back(as_shapes(pieces[i], of_shapes, rooms[i], call));
+    std::vector<Geometries> shapes(pieces.size());
+    for (size_t i = 0; i < pieces.size(); ++i) shapes[i] = as_shapes(pieces[i], of_shapes, rooms[i], call);
     geometries_->add_all(shapes, call);
   }
 

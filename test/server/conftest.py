@@ -172,5 +172,5 @@ def parallel_schema(database: str) -> Iterator[str]:
 @pytest.fixture
 def parallel_tables(parallel_schema: str, sql: Connection) -> None:
     force_nodes_in(sql, parallel_schema)
-    # If gathering rows cost nothing, the planner would gather each side and join them in the leader.
-    sql.run(f"{PARALLEL}; SET max_parallel_workers_per_gather = 3; SET parallel_tuple_cost = 0.1")
+    # If workers cost nothing, the planner would gather each side and join them in the leader.
+    sql.run(f"{PARALLEL}; SET max_parallel_workers_per_gather = 3; SET parallel_setup_cost = 200")

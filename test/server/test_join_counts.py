@@ -18,7 +18,8 @@ NEAR = "ST_DWithin(a.geom, b.geom, 10)"
     [
         ("SELECT a.id, count(*) FROM visitors a JOIN crowd b ON {on} GROUP BY a.id", "outer row"),
         (
-            "SELECT a.label, count(b.id), count(a.score), count(*) FROM visitors a LEFT JOIN crowd b ON {on} GROUP BY 1",
+            "SELECT a.label, count(b.id), count(a.score), count(*)"
+            " FROM visitors a LEFT JOIN crowd b ON {on} GROUP BY 1",
             "outer row",
         ),
         (
@@ -95,7 +96,8 @@ def test_a_column_with_nulls_is_counted_pair_by_pair(sql: Connection) -> None:
 @pytest.mark.parametrize("settings", ["", SERIAL], ids=["parallel", "serial"])
 def test_no_pairs_count_as_0(sql: Connection, settings: str) -> None:
     sql.run(settings)
-    query = "SELECT count(*), count(b.id) FROM visitors a JOIN crowd b ON ST_DWithin(ST_Translate(a.geom, 999, 0), b.geom, 1)"
+    query = """SELECT count(*), count(b.id)
+               FROM visitors a JOIN crowd b ON ST_DWithin(ST_Translate(a.geom, 999, 0), b.geom, 1)"""
     assert check(sql, query) == ["0|0"]
 
 

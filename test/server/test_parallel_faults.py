@@ -112,7 +112,8 @@ def test_files_stand_in_for_shared_memory(sql: Connection) -> None:
 @pytest.mark.parametrize("right", ["", "a.kind = b.kind AND"])
 def test_one_process_may_be_unable_to_attach(sql: Connection, right: str) -> None:
     sql.run(f"SET vibespatial.max_threads = 1; SET enable_nestloop = {'off' if right else 'on'}")
-    query = f"SELECT a.id, b.id FROM slow_visitors a LEFT JOIN slow_sites b ON {right} ST_DWithin(a.geom, b.geom, 9)"
+    query = f"""SELECT a.id, b.id
+                FROM slow_visitors a LEFT JOIN sites b ON {right} ST_DWithin(a.geom, b.geom, 9)"""
     usual_rows(sql, query)
     with little_address_space(sql.pid):
         assert check(sql, query)
@@ -127,7 +128,8 @@ def test_the_service_is_killed_under_all_workers(sql: Connection, setting: str) 
     values = int(sql.run("SELECT count(line) FROM sites"))
     service = start_service(sql)
     sql.run(f"""SET vibespatial.engine = {setting}; SET max_parallel_workers = {workers};
-                SET max_parallel_workers_per_gather = {workers}; ALTER TABLE sites SET (parallel_workers = {workers})""")
+                SET max_parallel_workers_per_gather = {workers};
+                ALTER TABLE sites SET (parallel_workers = {workers})""")
     # All pairs match, and the processes stop now and then with their runs open.
     sql.start("""SELECT count(*) FILTER (WHERE dawdle(a.id * 2400 + b.id, 99991, 0.05))
                  FROM sites a JOIN sites b ON VS_DWithin(a.line, b.line, 1e6, 'dtw densify=0.25')""")

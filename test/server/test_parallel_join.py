@@ -38,7 +38,8 @@ def rows_given(scan: dict) -> float:
 )
 def test_each_kind_of_value_is_shared(sql: Connection, engine: str, on: str) -> None:
     sql.run(METHODS["Hash Join" if "kind" in on else "Nested Loop"])
-    query = PAIRS.format(b="slow_sites", on=on)
+    sql.run("SET vibespatial.work_mem = '12MB'")  # for several pieces
+    query = PAIRS.format(b="sites", on=on)
     assert len(check(sql, query)) > 250
     node = shared_node(sql, query)
     assert node["Engine"] == (
@@ -53,7 +54,7 @@ def test_the_inner_side_is_read_once_and_by_several(sql: Connection) -> None:
 
 
 @pytest.mark.parametrize("kind", [kind for kind in TYPES if kind != "nested"])
-@pytest.mark.parametrize("inner", ["slow_sites", "sites_parts"])
+@pytest.mark.parametrize("inner", ["sites", "sites_parts"])
 def test_each_type_of_join_gives_the_usual_rows(sql: Connection, kind: str, inner: str) -> None:
     query = TYPES[kind].replace("b.price", "b.score").format(a="slow_visitors", b=inner, on=NEAR)
     if kind in ("right", "full"):
@@ -69,7 +70,8 @@ def test_each_type_of_join_gives_the_usual_rows(sql: Connection, kind: str, inne
         ("Full", "SELECT a.id, b.id FROM slow_sites a FULL JOIN slow_visitors b ON {on}"),
         (
             "Right Anti",
-            "SELECT b.id FROM slow_visitors b WHERE NOT EXISTS (SELECT FROM slow_crowd a WHERE a.id = b.id AND ST_DWithin(a.geom, b.line, 150))",
+            "SELECT b.id FROM slow_visitors b WHERE NOT EXISTS"
+            " (SELECT FROM slow_crowd a WHERE a.id = b.id AND ST_DWithin(a.geom, b.line, 150))",
         ),
     ],
 )
@@ -80,7 +82,7 @@ def test_right_joins_share_their_marks(
     if int(sql.run("SHOW server_version_num")) < 160000:
         pytest.skip("this server has no parallel right join")
     sql.run(f"{METHODS['Hash Join']}; SET parallel_leader_participation = {leader}")
-    sql.run("SET parallel_tuple_cost = 0")
+    sql.run("SET parallel_setup_cost = 0")
     query = query.format(on="a.kind = b.kind AND ST_DWithin(a.geom, b.line, 2) AND a.id <> b.id")
     assert len(check(sql, query)) > 20
     assert shared_node(sql, query)["Plans"][0]["Join Type"] == kind
@@ -93,7 +95,8 @@ def test_right_joins_share_their_marks(
     "query",
     [
         "SELECT a.id, b.id FROM slow_visitors a LEFT JOIN crowd b ON {on}",
-        "SELECT a.id FROM slow_visitors a WHERE NOT EXISTS (SELECT FROM crowd b WHERE {on} AND b.id % 9 < a.kind)",
+        "SELECT a.id FROM slow_visitors a"
+        " WHERE NOT EXISTS (SELECT FROM crowd b WHERE {on} AND b.id % 9 < a.kind)",
         "SELECT a.id, count(b.id) FROM slow_visitors a LEFT JOIN crowd b ON {on} GROUP BY 1",
     ],
 )
@@ -123,7 +126,7 @@ def test_without_room_for_files_each_process_goes_on_alone(sql: Connection, limi
 )
 def test_any_of_the_processes_may_be_missing(sql: Connection, setting: str) -> None:
     sql.run(f"SET {setting}")
-    query = PAIRS.format(b="slow_sites", on=NEAR)
+    query = PAIRS.format(b="sites", on=NEAR)
     assert check(sql, query)
     shared_node(sql, query)
 
@@ -139,9 +142,10 @@ def test_a_reader_may_run_out_of_outer_rows(sql: Connection) -> None:
 @pytest.mark.parametrize("limit", ["", "LIMIT 30"])
 @pytest.mark.parametrize("memory", ["2MB", "1GB"])
 def test_each_scan_of_the_gather_shares_anew(sql: Connection, limit: str, memory: str) -> None:
-    sql.run(f"SET enable_material = off; SET vibespatial.work_mem = '{memory}'")
+    sql.run(f"SET enable_material = off; SET parallel_setup_cost = 0; SET vibespatial.work_mem = '{memory}'")
     query = f"""SELECT n, count(pairs.*) FROM (VALUES (1), (2), (3)) turns (n) LEFT JOIN
-                (SELECT a.id, b.id AS other FROM slow_visitors a LEFT JOIN crowd b ON {NEAR} {limit} OFFSET 0) pairs
+                (SELECT a.id, b.id AS other
+                 FROM slow_visitors a LEFT JOIN crowd b ON {NEAR} {limit} OFFSET 0) pairs
                 ON true GROUP BY n"""
     assert len(check(sql, query)) == 3
     assert shared_node(sql, query)["Actual Loops"] > 4
@@ -152,7 +156,8 @@ def test_a_plan_without_workers_reads_the_side_by_itself(sql: Connection) -> Non
     # A loop fetches a few rows at a time, which a parallel plan then makes in the leader alone.
     sql.run(f"""PREPARE pairs AS {query};
                 CREATE FUNCTION pg_temp.fetched() RETURNS text LANGUAGE plpgsql AS $$ DECLARE found record;
-                BEGIN FOR found IN EXECUTE 'EXECUTE pairs' LOOP RETURN found.count || '|' || found.sum; END LOOP; END $$""")
+                BEGIN FOR found IN EXECUTE 'EXECUTE pairs' LOOP
+                RETURN found.count || '|' || found.sum; END LOOP; END $$""")
     assert [sql.run("SELECT pg_temp.fetched()")] == usual_rows(sql, query)
 
 
@@ -165,9 +170,7 @@ def test_joins_on_either_side_of_another_share_too(sql: Connection) -> None:
 
 
 def test_pieces_with_different_srids_raise_the_usual_error(sql: Connection) -> None:
-    query = PAIRS.format(
-        b="slow_sites", on="ST_DWithin(a.geom, ST_SetSRID(b.geom, 3857 * (b.id / 1200)), 10)"
-    )
+    query = PAIRS.format(b="sites", on="ST_DWithin(a.geom, ST_SetSRID(b.geom, 3857 * (b.id / 1200)), 10)")
     for turn in (0, 1):
         switch(sql, turn)
         with pytest.raises(SqlError, match="mixed SRID"):
@@ -193,7 +196,7 @@ def test_a_refused_row_does_not_set_the_srid(sql: Connection) -> None:
 def test_all_processes_read_ahead_for_a_right_join(sql: Connection, outer: str, engine_used: str) -> None:
     if int(sql.run("SHOW server_version_num")) < 160000:
         pytest.skip("this server has no parallel right join")
-    sql.run(f"{METHODS['Hash Join']}; SET parallel_tuple_cost = 0")
+    sql.run(f"{METHODS['Hash Join']}; SET parallel_setup_cost = 0")
     query = f"""SELECT count(a.id), count(b.id), sum(b.id) FROM (SELECT * FROM {outer}) a
                 FULL JOIN sites b ON a.kind = b.id / 500 AND ST_DWithin(a.geom, b.geom, 3)"""
     rows = usual_rows(sql, query)

@@ -61,7 +61,8 @@ JOBS = {
     "mean join": "SELECT VS_DistanceJoin(a[:8], b, k => 3, metric => 'mean_hausdorff') FROM load_curves_{0}",
     "shape join": "SELECT * FROM VS_DistanceJoinQuery('SELECT i, ST_Point(vector[1], vector[2])"
     " FROM load_vectors_{0} LIMIT 200', 'TABLE load_lines_{0}', k => 3)",
-    "track join": "SELECT * FROM VS_DistanceJoinQuery('SELECT i, ST_AddMeasure(line, 0, 1) FROM load_lines_{0}',"
+    "track join": "SELECT * FROM VS_DistanceJoinQuery('SELECT i, ST_AddMeasure(line, 0, 1)"
+    " FROM load_lines_{0}',"
     " 'SELECT i, ST_AddMeasure(line, 0, 2) FROM load_lines_{0}', k => 3, metric => 'approach')",
     "DBSCAN": "SELECT i, VS_ClusterDBSCAN(vector, 0.8, 4) OVER (ORDER BY i) FROM load_vectors_{0}",
     "medoid": "SELECT VS_Medoid(line, 'frechet' ORDER BY i) FROM load_lines_{0} WHERE i <= 50",

@@ -75,7 +75,8 @@ bool SharedInner::store_piece(NodeSide& side) {
   own_bytes_ += bytes;
   has_regular_ |= side.regular_count() > 0;
   has_irregular_ |= side.has_irregular();
-  if ((progress_.working_bytes += bytes) > block_bytes() && !node_.may_have_blocks()) return false;
+  progress_.working_bytes += bytes;
+  if (progress_.working_bytes > block_bytes() && !node_.may_have_blocks()) return false;
   const std::optional<Stored> rows = store_.put(side.rows().pack(), sql_.call());
   const std::optional<Stored> values = rows ? store_.put(side.pack(), sql_.call()) : std::nullopt;
   const uint32_t first_regular = side.regular_count() > 0 ? side.regular_row(0) : side.size();
