@@ -129,7 +129,12 @@ def _parallel(records: Sequence[Record]) -> Section:
     jobs = {name: _job(result, result.peer.seconds) for name, result in card.items()}
     jobs |= {name: _job(result) for name, result in _find(records, "cpu").items()}
     columns = {"PostGIS": postgis, "The card's gain": card}
-    table = format_table(jobs[name] | _ratios(name, columns) for name in _IN_PARALLEL if name in jobs)
+    floors = {name: result.floor_seconds for name, result in (card | _find(records, "cpu")).items()}
+    table = format_table(
+        jobs[name] | {"Floor": format_time(floors[name] or 0)} | _ratios(name, columns)
+        for name in _IN_PARALLEL
+        if name in jobs
+    )
     summary = ""
     if ratios := [result.ratio for result in postgis.values()]:
         least, median, most = (format_ratio(of(ratios)) for of in (min, statistics.median, max))

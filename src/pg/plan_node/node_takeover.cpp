@@ -87,12 +87,12 @@ bool Takeover::review() {
 
 // Where each row is a pass over the inner side, timing a few would take as long as the engine needs for all.
 bool Takeover::review_untimed() {
-  // The first estimate is of points, and too low for most other values.
-  constexpr double kToSpare = 8;
+  // The first estimate is of points. The first row, which has stored the inner side, tells of larger values.
+  const Seconds ample = 8 * std::max(building_, node_.start_up);
   const Seconds least = least_row_time(node_);
   if (node_.shared != nullptr || !node_.is_drained || awaits_subquery(node_) || least < 2 * kEngineRow)
     return false;
-  while (saved_on_queue(least) < kToSpare * building_ && read_one_ahead(least)) continue;
+  while (saved_on_queue(least) < ample && read_one_ahead(least)) continue;
   return building_ <= saved_on_queue(least) && build(saved_on_queue(least)) && take_over();
 }
 
