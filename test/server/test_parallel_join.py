@@ -192,13 +192,17 @@ def test_a_refused_row_does_not_set_the_srid(sql: Connection) -> None:
         assert check(sql, PAIRS.format(b="slow_sites", on=on))
 
 
-@pytest.mark.parametrize("outer, engine_used", [("slow_crowd", "cpu"), ("slow_crowd WHERE id < 9", "none")])
+# A process reads ahead no more than the share that the planner expects, which for this condition is right.
+ALL_OF_CROWD = "crowd WHERE nullif(dawdle(id, 2000), false) IS NOT NULL"
+
+
+@pytest.mark.parametrize("outer, engine_used", [(ALL_OF_CROWD, "cpu"), ("slow_crowd WHERE id < 9", "none")])
 def test_all_processes_read_ahead_for_a_right_join(sql: Connection, outer: str, engine_used: str) -> None:
     if int(sql.run("SHOW server_version_num")) < 160000:
         pytest.skip("this server has no parallel right join")
     sql.run(f"{METHODS['Hash Join']}; SET parallel_setup_cost = 0")
     query = f"""SELECT count(a.id), count(b.id), sum(b.id) FROM (SELECT * FROM {outer}) a
-                FULL JOIN sites b ON a.kind = b.id / 500 AND ST_DWithin(a.geom, b.geom, 3)"""
+                FULL JOIN sites b ON a.kind = b.kind AND ST_DWithin(a.geom, b.geom, 3)"""
     rows = usual_rows(sql, query)
     switch(sql, -1)
     for _ in range(3):

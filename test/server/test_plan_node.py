@@ -238,6 +238,17 @@ def test_one_huge_distance_does_not_widen_the_search_of_other_rows(sql: Connecti
     assert sql.run("SELECT result_rows FROM vs_last_call") == str(30000 + 2998)
 
 
+def test_an_engine_that_has_retreated_at_once_stays_back(sql: Connection) -> None:
+    switch(sql, -1)
+    sql.run("""CREATE TEMP TABLE plots AS SELECT id, ST_Buffer(geom, 5) AS geom FROM many WHERE id <= 2000;
+               ANALYZE plots""")
+    query = (
+        "SELECT sum(b.id) FROM plots a JOIN plots b ON a.id > b.id + 1990 AND ST_DWithin(a.geom, b.geom, 1e5)"
+    )
+    [node] = nodes(sql, query, "ANALYZE")
+    assert node["Outer Rows"] < 1000
+
+
 def test_a_cancel_frees_everything(sql: Connection, observer: Connection, engine: str) -> None:
     query = "SELECT sum(b.id) FROM many a JOIN many b ON ST_DWithin(a.geom, b.geom, (SELECT 9000))"
     assert nodes(sql, query)

@@ -50,7 +50,8 @@ bool Takeover::review() {
   if (node_.output.marks_inner() && node_.phase == Phase::kUsual) return review_at_start();
   follow_others();
   if (node_.forced_rows >= 0) return review_forced();
-  if (timer.rows() == 1) return review_untimed();
+  // After a retreat the usual join is timed, as anywhere else.
+  if (timer.rows() == 1) return not_before_ == Seconds{} && review_untimed();
   if (is_sampling_) all_samples_.add(timer.latest_row());
   if (timer.is_starting_over()) return false;
   if (!std::exchange(knows_deferred_, true))

@@ -54,14 +54,21 @@ void Takeover::read_ahead_with_others() {
   InnerProgress& progress = *node_.progress;
   if (node_.forced_rows >= 0) return progress.choose({kNever / 2, {}});
   deferred_ = estimate_row_time(node_, queue_);
+  // If the choice is the usual join, the rows that this process holds must not be more than its share.
+  // The planner's is up to a quarter larger, as it expects less of the leader.
+  const uint64_t most_rows = node_.most_rows_in_hand(0) * 4 / 5;
   Seconds added{};
   for (bool goes_on = deferred_ >= 2 * kEngineRow; goes_on;) {
     constexpr int kRowsAtATime = 16;
-    for (int i = 0; i < kRowsAtATime && goes_on; ++i) goes_on = read_one_ahead(deferred_);
+    for (int i = 0; i < kRowsAtATime && goes_on; ++i)
+      goes_on = queue_.waiting() < most_rows && read_one_ahead(deferred_);
     const Seconds own = saved_on_queue(deferred_);
     const std::optional<Seconds> of_all = progress.add_saving(own - std::exchange(added, own));
     if (!of_all) return;
-    if (*of_all / processes() >= building_) return progress.choose({*of_all / processes(), deferred_});
+    // There is no second attempt, so it reads on while it can, in case the estimate is too low.
+    constexpr double kToSpare = 4;
+    const Seconds for_each = *of_all / processes();
+    if (for_each >= (goes_on ? kToSpare : 1) * building_) return progress.choose({for_each, deferred_});
   }
   if (!node_.outer.has_ended) progress.choose({});
 }
