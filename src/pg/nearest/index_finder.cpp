@@ -7,7 +7,9 @@
 #include <unordered_set>
 
 #include "core/error.h"
+#include "pg/detoasted.h"
 #include "pg/nearest/indexed_table.h"
+#include "pg/nearest/within_check.h"
 #include "pg/owned_by_context.h"
 #include "pg/plan_node/building_costs.h"
 #include "pg/within/within_call.h"
@@ -51,7 +53,8 @@ class IndexFinder final : public RowFinder {
 
   bool find() override {
     start_ = Clock::now();
-    measuring_ = {};
+    measuring_ = on_distances_ = {};
+    distances_ = 0;
     seen_.clear();
     MemoryContextReset(probe_memory_);
     const bool has_probe = read_probe();
@@ -86,7 +89,10 @@ class IndexFinder final : public RowFinder {
     const SpaceOptions read = read_within_options(function, {options, kNearestName}, type);
     if (read.metric.space.period != Space{}.period) return false;
     const InContext in_probe(probe_memory_);
-    boxes_.emplace(probe.value, read, probe_argument == 0, rows_typmod);
+    const Datum copy = new_varlena(Detoasted(probe.value).bytes());
+    boxes_.emplace(copy, read, probe_argument == 0, rows_typmod);
+    check_.emplace(node_, *this, copy, read);
+    is_worth_checking_ = !read.metric.is_between_nearest_points();
     return true;
   } catch (const Error&) {
     return false;
@@ -117,12 +123,19 @@ class IndexFinder final : public RowFinder {
       if (!seen_.insert(*entry).second) continue;
       const std::optional<uint64_t> row = table_.fetch();
       if (!row || !best_.is_accepted(*row)) continue;
-      const Stopwatch stopwatch(measuring_);
-      const double distance = best_.distance_of(*row);
-      // Those that the index lacks have no distance either, and the usual plan sorts them all.
-      if (std::isfinite(distance)) best_.add(*row, distance, distance);
+      measure(*row);
     }
     return true;
+  }
+
+  void measure(uint64_t row) {
+    const Stopwatch measuring(measuring_);
+    if (is_worth_checking_ && best_.is_full() && !check_->may_be_within(row, best_.bound())) return;
+    const Stopwatch on_distance(on_distances_);
+    ++distances_;
+    const double distance = best_.distance_of(row);
+    // Those that the index lacks have no distance either, and the usual plan sorts them all.
+    if (std::isfinite(distance)) best_.add(row, distance, distance);
   }
 
   // The usual plan would measure the same rows again. So where they are dear, going on through the whole
@@ -139,8 +152,9 @@ class IndexFinder final : public RowFinder {
     constexpr Seconds kScannedRow{20e-9};
     constexpr size_t kLeastSample = 64;
     if (credit_.usual_probe() > Seconds{}) return credit_.usual_probe();
+    const auto for_each = [&](Seconds time, size_t rows) { return time / std::max(rows, kLeastSample); };
     return scanned_rows_ *
-           (kScannedRow + measuring_ / static_cast<double>(std::max(seen_.size(), kLeastSample)));
+           (kScannedRow + std::max(for_each(measuring_, seen_.size()), for_each(on_distances_, distances_)));
   }
 
   IndexedTable table_;
@@ -148,8 +162,12 @@ class IndexFinder final : public RowFinder {
   const double scanned_rows_;
   MemoryContext probe_memory_;
   std::optional<ProbeBoxes> boxes_;
+  std::optional<WithinCheck> check_;
+  bool is_worth_checking_ = false;
   Clock::time_point start_;
   Seconds measuring_{};
+  Seconds on_distances_{};  // the part of that for rows that were measured in full, as by the usual plan
+  size_t distances_ = 0;
   std::unordered_set<uint64_t> seen_;
 };
 

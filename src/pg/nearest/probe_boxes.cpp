@@ -43,7 +43,7 @@ bool has_only_points_and_lines(int32_t typmod) {
 ProbeBoxes::ProbeBoxes(Datum probe, const SpaceOptions& options, bool is_first_argument, int32_t rows_typmod)
     : space_(options.type == ValueType::kGeography ? kSphere : kPlane) {
   const Detoasted stored(probe);
-  anchors_.fill(new_varlena(stored.bytes()));
+  anchors_.fill(probe);
   const Metric& metric = options.metric;
   if (metric.is_between_nearest_points() || metric.is_in_time() ||
       !(is_first_argument || metric.is_symmetric()))

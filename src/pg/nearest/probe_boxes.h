@@ -12,7 +12,8 @@ class ProbeBoxes {
  public:
   using Boxes = std::array<Datum, 2>;
 
-  // Its values lie in the current memory context. Throws for a probe that the metric would refuse.
+  // The probe is detoasted, and outlives this. The other values lie in the current memory context. Throws for
+  // a probe that the metric would refuse.
   ProbeBoxes(Datum probe, const SpaceOptions& options, bool is_first_argument, int32_t rows_typmod);
 
   // Values for `&&`, in the current memory context. Nothing if the probe is EMPTY.
