@@ -49,13 +49,13 @@ def _nearest_other(name: str, tables: tuple[Table, Table], columns: str, exclusi
     return HardCase(f"hard_geography/{name}", tables, query, "geog", "geom", "geometry")
 
 
+_ARCS = _tables("arcs", 3000, f"ST_MakeLine({_point_in(-76, 39, 4)}, {_point_in(-2, 50, 4, '_end')})")
+
+
 def _transatlantic(name: str, arguments: str) -> HardCase:
-    arc = f"ST_MakeLine({_point_in(-76, 39, 4)}, {_point_in(-2, 50, 4, '_end')})"
     side = "'SELECT id, geog FROM {table}'"
     query = f"VS_{{form}}JoinQuery({side}, {side}, {arguments})"
-    return HardCase(
-        f"hard_geography/{name}", _tables("arcs", 3000, arc), query, "Hausdorff", "Frechet", "Fréchet"
-    )
+    return HardCase(f"hard_geography/{name}", _ARCS, query, "Hausdorff", "Frechet", "Fréchet")
 
 
 _DUPLICATES = _tables("duplicates", 40_000, "ST_Point(10 + id % 2, 50, 4326)")
