@@ -162,8 +162,7 @@ def _against_metric(session: Session, job: Comparison, other: str) -> Result:
 
 
 def measure(session: Session, job: Comparison) -> Result | None:
-    session.use_engine("cpu", 1)
-    session.use_workers(0)
+    session.use_one_core()
     if job.against is None:
         return _against_matrix(session, job)
     if isinstance(job.against, str):

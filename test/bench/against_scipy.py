@@ -1,7 +1,6 @@
 """SciPy's cKDTree, as a peer outside the database. It is given arrays and returns arrays."""
 
 import subprocess
-import time
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -9,7 +8,7 @@ from typing import Any
 
 from result import Peer
 from tables import Table
-from timing import MOST_RUNS, PATIENCE_SECONDS
+from timing import best_of_calls
 from workload import KdTree, Workload
 
 # Exporting the rows of all probes would take many times as long as the search.
@@ -66,10 +65,6 @@ def measure(workload: Workload, job: KdTree, scale: float, engine: str, threads:
     import_module("scipy.spatial")
     ids, probes = _points(workload.tables[0], job.dims, scale)
     _, points = _points(workload.tables[-1], job.dims, scale)
-    runs: list[float] = []
-    while len(runs) < MOST_RUNS and sum(runs + runs[-1:]) < PATIENCE_SECONDS:
-        start = time.perf_counter()
-        theirs = _search(job, probes, points, threads)
-        runs.append(time.perf_counter() - start)
+    seconds, theirs = best_of_calls(lambda: _search(job, probes, points, threads))
     agrees = _agreements(workload.query, job.k, engine, ids, theirs)
-    return Peer("cKDTree", min(runs), agrees.size, agrees.size - int(agrees.sum()))
+    return Peer("cKDTree", seconds, agrees.size, agrees.size - int(agrees.sum()))

@@ -1,6 +1,5 @@
 """DuckDB, SedonaDB and Shapely as peers for joins, on one thread and with the data already in memory."""
 
-import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from importlib import import_module
@@ -11,7 +10,7 @@ from typing import Any
 from result import Peer
 from session import Session
 from tables import Table
-from timing import MOST_RUNS, PATIENCE_SECONDS
+from timing import best_of_calls
 
 _Work = Callable[[], Iterable[Any]]
 
@@ -35,12 +34,8 @@ def _time(name: str, ways: Iterable[_Work], ours: list[int]) -> Peer:
     """The best time of any of the ways."""
     best, mismatches = float("inf"), 0
     for work in ways:
-        runs: list[float] = []
-        while len(runs) < MOST_RUNS and sum(runs + runs[-1:]) < PATIENCE_SECONDS:
-            start = time.perf_counter()
-            answer = work()
-            runs.append(time.perf_counter() - start)
-        best = min(best, *runs)
+        seconds, answer = best_of_calls(work)
+        best = min(best, seconds)
         mismatches += [int(number) for number in answer] != ours
     return Peer(name, best, 1, mismatches)
 

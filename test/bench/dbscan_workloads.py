@@ -86,8 +86,7 @@ BESIDE_JOINS = [BesideJoin("dbscan_tracks", "frechet", 60, (TRACKS,))]
 def measure(session: Session, job: BesideJoin) -> Result:
     """With 2 rows for a core, those in a cluster are the ones that the join matches with another."""
     [table] = job.tables
-    session.use_engine("cpu", 1)
-    session.use_workers(0)
+    session.use_one_core()
     clusters = cluster_rows(f"VS_ClusterDBSCAN(geom, {job.eps}, 2, '{job.metric}')", table)
     join = f"VS_DistanceJoinQuery({table.side}, {table.side}, {job.eps}, metric => '{job.metric}')"
     ours = best_of(session, f"SELECT count(c) FROM ({clusters}) r", is_batch=True)

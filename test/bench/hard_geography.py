@@ -75,8 +75,7 @@ CASES = [
 
 
 def measure(session: Session, case: HardCase) -> Iterator[Result]:
-    session.use_engine("cpu", 1)
-    session.use_workers(0)
+    session.use_one_core()
 
     def time(table: Table, form: str) -> Timing:
         rows = case.query.format(table=table.name, form=form)

@@ -22,8 +22,7 @@ def connect_without_avx512(session: Session, connections: ExitStack) -> Session 
     narrow = connections.enter_context(connect("-c vibespatial.enable_avx512=off"))
     if "SIMD AVX2" not in (version := narrow.value("SELECT VS_Version()")):
         raise SystemExit(f"Without AVX-512 this is still {version}")
-    narrow.use_engine("cpu", 1)
-    narrow.use_workers(0)
+    narrow.use_one_core()
     return narrow
 
 

@@ -36,8 +36,7 @@ def measure(session: Session, workload: Overhead) -> Result:
     other_query = workload.direct or workload.query
     with connect() as loaded, connect() as unloaded:
         loaded.run("LOAD 'vibespatial'")
-        loaded.use_engine("cpu", 1)
-        loaded.use_workers(0)
+        loaded.use_one_core()
         unloaded.use_workers(0)
         other = loaded if workload.direct else unloaded
         differs = loaded.run(workload.query).rows != other.run(other_query).rows

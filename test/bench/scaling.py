@@ -22,8 +22,7 @@ class Scaling:
 
 
 def measure(session: Session, workload: Scaling) -> Result:
-    session.use_engine("cpu", 1)
-    session.use_workers(0)
+    session.use_one_core()
     small, large = (
         best_of(
             session, f"SELECT count(*) FROM ({workload.query(table)}) r", is_batch=True, patience=_PATIENCE

@@ -62,6 +62,10 @@ class Session:
     def use_engine(self, engine: str, threads: int) -> None:
         self.run(f"SET vibespatial.engine = {engine}; SET vibespatial.max_threads = {threads}")
 
+    def use_one_core(self) -> None:
+        self.use_engine("cpu", 1)
+        self.use_workers(0)
+
 
 @contextmanager
 def connect(options: str = "") -> Iterator[Session]:

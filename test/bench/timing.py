@@ -2,10 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from session import Session
 from workload import Form, Workload
@@ -46,6 +48,16 @@ def best_of(
     while len(runs) < MOST_RUNS and sum(run.seconds for run in runs) + runs[-1].seconds < patience:
         runs.append(_run_once(session, sql, is_batch))
     return replace(min(runs, key=lambda run: run.seconds), runs=len(runs))
+
+
+def best_of_calls(work: Callable[[], Any]) -> tuple[float, Any]:
+    """The best time of a peer that runs in this process, and its answer."""
+    runs: list[float] = []
+    while len(runs) < MOST_RUNS and sum(runs + runs[-1:]) < PATIENCE_SECONDS:
+        start = time.perf_counter()
+        answer = work()
+        runs.append(time.perf_counter() - start)
+    return min(runs), answer
 
 
 def _private_bytes(process: Path, total: str) -> int:
