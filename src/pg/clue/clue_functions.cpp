@@ -7,8 +7,8 @@
 #include "pg/clusters/cluster_input.h"
 #include "pg/detoasted.h"
 #include "pg/points/point_reader.h"
-#include "pg/points/window_partition.h"
 #include "pg/row_weights.h"
+#include "pg/window_partition.h"
 
 extern "C" {
 #include <access/htup_details.h>

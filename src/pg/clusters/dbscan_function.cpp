@@ -3,8 +3,8 @@
 
 #include "core/clusters/dbscan.h"
 #include "pg/clusters/cluster_input.h"
-#include "pg/points/window_partition.h"
 #include "pg/settings.h"
+#include "pg/window_partition.h"
 
 namespace vs::pg {
 namespace {

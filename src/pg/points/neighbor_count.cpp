@@ -4,8 +4,8 @@
 #include "core/parallel.h"
 #include "pg/join/join_driver.h"
 #include "pg/metric_functions.h"
-#include "pg/points/window_partition.h"
 #include "pg/row_weights.h"
+#include "pg/window_partition.h"
 
 namespace vs::pg {
 namespace {

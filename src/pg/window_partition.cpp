@@ -1,4 +1,4 @@
-#include "pg/points/window_partition.h"
+#include "pg/window_partition.h"
 
 #include <array>
 #include <new>
