@@ -11,7 +11,7 @@
 #include "pg/curves/curve_pair.h"
 #include "pg/detoasted.h"
 #include "pg/metric_functions.h"
-#include "pg/postgis/surveyed_kind.h"
+#include "pg/postgis/postgis_stand_in.h"
 
 namespace vs::pg {
 namespace {
@@ -20,17 +20,18 @@ SpaceOptions options_of(PostgisCurveMetric metric, double densify) {
   const SpaceOptions options{
       .metric = {.kind = metric == PostgisCurveMetric::kFrechet ? Frechet::kKind : Hausdorff::kKind,
                  .densify = densify}};
-  steps_for(options.metric);
+  steps_for(options.metric);  // checks `densify`
   return options;
 }
 
-// Returns the largest coordinate. GEOS's Fréchet distance is sound only between single lines or rings.
-double check_curve(const SerializedGeometry& geometry, PostgisCurveMetric metric,
-                   InterruptCheck& interrupts) {
-  const Survey found = survey(geometry, interrupts);
-  if (!found.is_plain || (metric == PostgisCurveMetric::kFrechet && (found.parts > 1 || found.vertices == 1)))
+// Leaves unusual curves to PostGIS. GEOS's Fréchet distance is sound only between single lines or rings.
+double checked_largest_coordinate(const SerializedGeometry& geometry, PostgisCurveMetric metric,
+                                  InterruptCheck& interrupts) {
+  const GeometrySummary summary = summarize(geometry, interrupts);
+  if (!summary.is_plain ||
+      (metric == PostgisCurveMetric::kFrechet && (summary.parts > 1 || summary.vertices == 1)))
     leave_to_postgis();
-  return found.largest_coordinate();
+  return summary.largest_coordinate();
 }
 
 Thresholds thresholds_of(PostgisCurveMetric metric, double distance, double largest_coordinate) {
@@ -38,14 +39,14 @@ Thresholds thresholds_of(PostgisCurveMetric metric, double distance, double larg
   return {distance + margin, metric == PostgisCurveMetric::kFrechet ? -1 : distance - margin};
 }
 
-bool is_usual(double distance) { return distance >= 0 && distance < kInfinity<double>; }
+bool is_finite_distance(double distance) { return distance >= 0 && distance < kInfinity<double>; }
 
-class CurveStandIn final : public SurveyedKind {
+class CurveStandIn final : public PostgisStandIn {
  public:
   CurveStandIn(const char* function, PostgisCurveMetric metric, double densify)
-      : SurveyedKind(make_join_kind(function, options_of(metric, densify))), metric_(metric) {}
+      : PostgisStandIn(make_join_kind(function, options_of(metric, densify))), metric_(metric) {}
 
-  [[nodiscard]] bool takes(double distance) const override { return is_usual(distance); }
+  [[nodiscard]] bool takes(double distance) const override { return is_finite_distance(distance); }
   [[nodiscard]] Thresholds thresholds(double distance) const override {
     return thresholds_of(metric_, distance, largest_coordinate());
   }
@@ -54,7 +55,7 @@ class CurveStandIn final : public SurveyedKind {
   bool add(const SerializedGeometry& geometry, Datum value, ValueBatch& batch,
            InterruptCheck& interrupts) override {
     if (geometry.is_empty()) return false;
-    note_coordinate(check_curve(geometry, metric_, interrupts));
+    note_coordinate(checked_largest_coordinate(geometry, metric_, interrupts));
     return batch.add(value, interrupts);
   }
 
@@ -69,12 +70,13 @@ std::optional<bool> decide(const Arguments& args) {
   const Datum second = fetched(args.datum(1));
   const SerializedGeometry a{Detoasted(first).bytes()};
   const SerializedGeometry b{Detoasted(second).bytes()};
-  if (!is_usual(distance) || a.is_empty() || b.is_empty()) return std::nullopt;
+  if (!is_finite_distance(distance) || a.is_empty() || b.is_empty()) return std::nullopt;
 
   SqlCall sql(args.function());
-  const Thresholds thresholds = thresholds_of(
-      metric, distance,
-      std::max(check_curve(a, metric, sql.interrupts()), check_curve(b, metric, sql.interrupts())));
+  const Thresholds thresholds =
+      thresholds_of(metric, distance,
+                    std::max(checked_largest_coordinate(a, metric, sql.interrupts()),
+                             checked_largest_coordinate(b, metric, sql.interrupts())));
   LOCAL_FCINFO(values, 2);
   InitFunctionCallInfoData(*values, args.info()->flinfo, 2, InvalidOid, nullptr, nullptr);
   values->args[0] = {first, false};

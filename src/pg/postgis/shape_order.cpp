@@ -9,14 +9,14 @@
 
 #include "core/buffer.h"
 #include "cpu/shapes/shape_search.h"
-#include "pg/postgis/surveyed_shapes.h"
+#include "pg/postgis/distance_stand_in.h"
 
 namespace vs::pg {
 namespace {
 
-class ShapeOrder final : public SurveyedShapes {
+class ShapeOrder final : public DistanceStandIn {
  public:
-  using SurveyedShapes::SurveyedShapes;
+  using DistanceStandIn::DistanceStandIn;
 
   [[nodiscard]] Thresholds thresholds(double distance) const override {
     const double margin = (has_shapes_ ? margin_of_shapes() : margin_of_points()).at(distance);
@@ -91,7 +91,7 @@ class ShapeOrder final : public SurveyedShapes {
     Engine& engine;
   };
 
-  Engine& in_place_of(Engine& engine) override { return engines_.emplace_back(*this, engine); }
+  Engine& engine_for_searches(Engine& engine) override { return engines_.emplace_back(*this, engine); }
 
   std::list<EngineWithDoubts> engines_;
 };

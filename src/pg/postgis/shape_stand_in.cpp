@@ -6,15 +6,15 @@
 #include <algorithm>
 
 #include "cpu/shapes/shape_search.h"
-#include "pg/postgis/surveyed_shapes.h"
+#include "pg/postgis/distance_stand_in.h"
 
 namespace vs::pg {
 namespace {
 
-class ShapeStandIn final : public SurveyedShapes {
+class ShapeStandIn final : public DistanceStandIn {
  public:
   ShapeStandIn(const char* function, const SpaceOptions& options, Relation relation, bool is_strict)
-      : SurveyedShapes(
+      : DistanceStandIn(
             function, options,
             [this](const JoinJob& job, const Call& call) { return open_relation_run(job, test_, call); }),
         is_strict_(is_strict),

@@ -1,20 +1,20 @@
 // ST_CPAWithin counts Z where a track has it, and so never finds two nearer than `approach` does in the
-// plane. We only rule pairs out. It has ways of its own with M that repeats or falls, so it gets those tracks
-// whole.
+// plane. So the engine only rules pairs out. A track whose M repeats or falls is left to PostGIS, which has
+// rules of its own for those.
 #include "pg/postgis/track_stand_in.h"
 
 #include "core/gserialized_format.h"
 #include "core/metrics/approach.h"
 #include "pg/metric_functions.h"
-#include "pg/postgis/surveyed_kind.h"
+#include "pg/postgis/postgis_stand_in.h"
 
 namespace vs::pg {
 namespace {
 
-class TrackStandIn final : public SurveyedKind {
+class TrackStandIn final : public PostgisStandIn {
  public:
   explicit TrackStandIn(const char* function)
-      : SurveyedKind(make_join_kind(function, {.metric = {Approach::kKind}})) {}
+      : PostgisStandIn(make_join_kind(function, {.metric = {Approach::kKind}})) {}
 
   // PostGIS squares a negative distance.
   [[nodiscard]] bool takes(double distance) const override { return distance >= 0; }
@@ -27,7 +27,7 @@ class TrackStandIn final : public SurveyedKind {
            InterruptCheck& interrupts) override {
     const auto [type, fixes] = geometry.head();
     if (type != gserialized::kLine || fixes < 2) leave_to_postgis();
-    const double largest = survey(geometry, interrupts).largest_coordinate();
+    const double largest = summarize(geometry, interrupts).largest_coordinate();
     batch.add(value, interrupts);
     const auto tracks = std::get<Geometries>(batch.view());
     if (tracks.sample_count(tracks.size() - 1) < fixes) leave_to_postgis();

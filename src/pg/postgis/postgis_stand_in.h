@@ -5,7 +5,7 @@
 
 #include "pg/detoasted.h"
 #include "pg/plan_node/predicate_search.h"
-#include "pg/postgis/survey.h"
+#include "pg/postgis/geometry_summary.h"
 
 namespace vs::pg {
 
@@ -16,17 +16,17 @@ inline Datum fetched(Datum value) {
   return PointerGetDatum(call_server([&] { return detoast(stored); }));
 }
 
-// A search that looks at each value before one of our own kinds reads it.
-class SurveyedKind : public PredicateSearch, private JoinKind {
+// A search that answers for a function of PostGIS. It checks each value before one of our own kinds reads it.
+class PostgisStandIn : public PredicateSearch, private JoinKind {
  public:
-  explicit SurveyedKind(std::unique_ptr<JoinKind> own) : own_(std::move(own)) {}
+  explicit PostgisStandIn(std::unique_ptr<JoinKind> own) : own_(std::move(own)) {}
 
   JoinKind& kind() final { return *this; }
 
  private:
   class Batch final : public ValueBatch {
    public:
-    Batch(SurveyedKind& kind, Budget& budget) : kind_(kind), own_(kind.own_->make_batch(budget)) {}
+    Batch(PostgisStandIn& kind, Budget& budget) : kind_(kind), own_(kind.own_->make_batch(budget)) {}
 
     bool add(Datum value, InterruptCheck& interrupts) override {
       value = fetched(value);
@@ -41,23 +41,23 @@ class SurveyedKind : public PredicateSearch, private JoinKind {
     [[nodiscard]] size_t working_bytes() const override { return own_->working_bytes(); }
 
    private:
-    SurveyedKind& kind_;
+    PostgisStandIn& kind_;
     const std::unique_ptr<ValueBatch> own_;
   };
 
-  // As ValueBatch::add(). It gives the batch the value, or another in its place.
+  // As ValueBatch::add(). The stand-in adds the value to the batch, or a substitute for it.
   virtual bool add(const SerializedGeometry& geometry, Datum value, ValueBatch& batch,
                    InterruptCheck& interrupts) = 0;
 
-  // What the searches run on.
-  virtual Engine& in_place_of(Engine& engine) { return engine; }
+  // The engine that the searches run on, which may wrap the given one.
+  virtual Engine& engine_for_searches(Engine& engine) { return engine; }
 
   std::unique_ptr<ValueBatch> make_batch(Budget& budget) final {
     return std::make_unique<Batch>(*this, budget);
   }
   [[nodiscard]] JoinMeasure measure() const final { return own_->measure(); }
   std::unique_ptr<JoinRun> open(Engine& engine, const JoinJob& job, const Call& call) final {
-    return own_->open(in_place_of(engine), job, call);
+    return own_->open(engine_for_searches(engine), job, call);
   }
 
   const std::unique_ptr<JoinKind> own_;

@@ -8,7 +8,7 @@
 
 namespace vs::pg {
 
-struct Survey {
+struct GeometrySummary {
   // Points, lines or polygons of one type, without an EMPTY member, an open ring or a part that has
   // collapsed. On the others PostGIS's functions differ among themselves and between versions.
   bool is_plain = true;
@@ -23,10 +23,9 @@ struct Survey {
 
 // The value must not be EMPTY. Throws BadValue for one that the engines would refuse, or whose coordinates
 // are so large that the margin for them would leave all other pairs in doubt.
-Survey survey(const SerializedGeometry& geometry, InterruptCheck& interrupts);
+GeometrySummary summarize(const SerializedGeometry& geometry, InterruptCheck& interrupts);
 
-// Times the largest coordinate or distance, and at least this: more than rounding can move PostGIS's
-// measures.
+// Rounding moves PostGIS's measures by less than this share of the largest coordinate or distance, or of 1.
 constexpr double kPlaneMargin = 1e-12;
 
 // Marks a value as one that only PostGIS can answer for.

@@ -1,4 +1,4 @@
-#include "pg/postgis/survey.h"
+#include "pg/postgis/geometry_summary.h"
 
 #include <algorithm>
 #include <cmath>
@@ -21,32 +21,33 @@ bool has_vertices(const StoredPoints& points, int wanted) {
   return wanted == 0;
 }
 
-class Surveyor final : public SectionSink {
+class Summarizer final : public SectionSink {
  public:
-  Surveyor(bool has_points, InterruptCheck& interrupts) : has_points_(has_points), interrupts_(interrupts) {}
+  Summarizer(bool has_points, InterruptCheck& interrupts)
+      : has_points_(has_points), interrupts_(interrupts) {}
 
   void take(const Section& section) override {
     const StoredPoints& points = section.points;
-    ++found.parts;
-    found.vertices += points.count;
+    ++summary.parts;
+    summary.vertices += points.count;
     members += section.role == kHole ? 0 : 1;
     const bool is_ring = section.role != kOpen;
-    found.has_rings |= is_ring;
-    found.has_holes |= section.role == kHole;
-    found.is_plain &= has_points_ || has_vertices(points, is_ring ? 4 : 2);
-    found.is_plain &= !is_ring || is_repeat(points[0], points[points.count - 1]);
+    summary.has_rings |= is_ring;
+    summary.has_holes |= section.role == kHole;
+    summary.is_plain &= has_points_ || has_vertices(points, is_ring ? 4 : 2);
+    summary.is_plain &= !is_ring || is_repeat(points[0], points[points.count - 1]);
     add(points);
     for (size_t i = 0; section.is_arcs && i + 2 < points.count; i += 2) add_arc(points.slice(i, 3));
   }
 
-  Survey found;
+  GeometrySummary summary;
   uint64_t members = 0;
   bool has_arcs = false;
 
  private:
   void add(const StoredPoints& points) {
     constexpr size_t kBetweenPolls = 1 << 16;
-    Box<double> box = found.box;
+    Box<double> box = summary.box;
     bool has_nan = false;
     for (size_t i = 0; i < points.count; ++i) {
       if (i % kBetweenPolls == 0) interrupts_.spend(std::min(points.count - i, kBetweenPolls));
@@ -54,8 +55,8 @@ class Surveyor final : public SectionSink {
       has_nan |= std::isunordered(p.x, p.y);
       box = joint_box(box, {p, p});
     }
-    found.box = box;
-    if (has_nan || found.largest_coordinate() > kLargestCoordinate) leave_to_postgis();
+    summary.box = box;
+    if (has_nan || summary.largest_coordinate() > kLargestCoordinate) leave_to_postgis();
   }
 
   void add_arc(const StoredPoints& controls) {
@@ -71,22 +72,22 @@ class Surveyor final : public SectionSink {
 
 }  // namespace
 
-double Survey::largest_coordinate() const {
+double GeometrySummary::largest_coordinate() const {
   return std::max({-box.low.x, -box.low.y, box.high.x, box.high.y});
 }
 
-Survey survey(const SerializedGeometry& geometry, InterruptCheck& interrupts) {
+GeometrySummary summarize(const SerializedGeometry& geometry, InterruptCheck& interrupts) {
   using namespace gserialized;
   const auto [type, count] = geometry.head();
-  Surveyor surveyor(type == kPoint || type == kMultiPoint, interrupts);
-  geometry.read(surveyor);
-  Survey& found = surveyor.found;
-  found.is_plain &= type <= kMultiPolygon && (type < kMultiPoint || surveyor.members == count) &&
-                    (type != kPolygon || found.parts == count);
+  Summarizer summarizer(type == kPoint || type == kMultiPoint, interrupts);
+  geometry.read(summarizer);
+  GeometrySummary& summary = summarizer.summary;
+  summary.is_plain &= type <= kMultiPolygon && (type < kMultiPoint || summarizer.members == count) &&
+                      (type != kPolygon || summary.parts == count);
   // An arc leaves its chords by far less than a hundredth of its size.
-  if (surveyor.has_arcs)
-    found.box = widened(found.box, std::sqrt(squared_distance(found.box.low, found.box.high)) / 100);
-  return found;
+  if (summarizer.has_arcs)
+    summary.box = widened(summary.box, std::sqrt(squared_distance(summary.box.low, summary.box.high)) / 100);
+  return summary;
 }
 
 void leave_to_postgis() { throw BadValue(Cause::kUnsupported, "value is left to PostGIS", "is unusual."); }

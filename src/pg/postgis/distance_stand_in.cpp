@@ -1,4 +1,4 @@
-#include "pg/postgis/surveyed_shapes.h"
+#include "pg/postgis/distance_stand_in.h"
 
 #include <algorithm>
 #include <array>
@@ -49,13 +49,13 @@ class LargeRings final : public SectionSink {
 
 }  // namespace
 
-SurveyedShapes::SurveyedShapes(const char* function, const SpaceOptions& options, OpenShapes open_shapes)
-    : SurveyedKind(make_join_kind(function, options, std::move(open_shapes))),
+DistanceStandIn::DistanceStandIn(const char* function, const SpaceOptions& options, OpenShapes open_shapes)
+    : PostgisStandIn(make_join_kind(function, options, std::move(open_shapes))),
       options_(options),
       is_geography_(options.type == ValueType::kGeography) {}
 
-bool SurveyedShapes::add(const SerializedGeometry& geometry, Datum value, ValueBatch& batch,
-                         InterruptCheck& interrupts) {
+bool DistanceStandIn::add(const SerializedGeometry& geometry, Datum value, ValueBatch& batch,
+                          InterruptCheck& interrupts) {
   const bool is_added = geometry.is_point() || geometry.is_empty()
                             ? batch.add(value, interrupts)
                             : add_shape(geometry, value, batch, interrupts);
@@ -63,21 +63,21 @@ bool SurveyedShapes::add(const SerializedGeometry& geometry, Datum value, ValueB
   return is_added;
 }
 
-bool SurveyedShapes::add_shape(const SerializedGeometry& geometry, Datum value, ValueBatch& batch,
-                               InterruptCheck& interrupts) {
-  const Survey found = survey(geometry, interrupts);
-  // The distance accounts for the size of lone points.
-  note_coordinate(found.largest_coordinate());
+bool DistanceStandIn::add_shape(const SerializedGeometry& geometry, Datum value, ValueBatch& batch,
+                                InterruptCheck& interrupts) {
+  const GeometrySummary summary = summarize(geometry, interrupts);
+  // Lone points need no such note, since their margin is relative to the distance.
+  note_coordinate(summary.largest_coordinate());
   has_shapes_ = true;
-  has_rings_ |= found.has_rings || !found.is_plain;
-  has_holes_ |= found.has_holes || !found.is_plain;
+  has_rings_ |= summary.has_rings || !summary.is_plain;
+  has_holes_ |= summary.has_holes || !summary.is_plain;
   if (is_geography_) {
-    if (!found.is_plain) leave_to_postgis();
+    if (!summary.is_plain) leave_to_postgis();
     LargeRings check(interrupts);
     geometry.read(check);
   }
-  if (found.is_plain) return batch.add(value, interrupts);
-  const PlaceholderBox box(found.box, geometry.srid());
+  if (summary.is_plain) return batch.add(value, interrupts);
+  const PlaceholderBox box(summary.box, geometry.srid());
   return batch.add(PointerGetDatum(&box), interrupts);
 }
 

@@ -2,14 +2,15 @@
 
 #include "core/points/globe.h"
 #include "pg/metric_functions.h"
-#include "pg/postgis/surveyed_kind.h"
+#include "pg/postgis/postgis_stand_in.h"
 
 namespace vs::pg {
 
-// Reads shapes for a stand-in of PostGIS's distance. One that is not plain gives way to its box.
-class SurveyedShapes : public SurveyedKind {
+// What the stand-ins for PostGIS's distance between shapes share. A shape that is not plain is replaced by
+// its box.
+class DistanceStandIn : public PostgisStandIn {
  public:
-  SurveyedShapes(const char* function, const SpaceOptions& options, OpenShapes open_shapes = {});
+  DistanceStandIn(const char* function, const SpaceOptions& options, OpenShapes open_shapes = {});
 
   // PostGIS's search for the least distance starts from the largest float.
   [[nodiscard]] bool takes(double distance) const override { return distance >= 0 && distance <= 1e38; }
