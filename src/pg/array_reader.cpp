@@ -9,10 +9,7 @@ namespace vs::pg {
 
 ArrayReader::ArrayReader(const Arguments& args, int i, const char* name)
     : name_(name),
-      array_(call_server([&] {
-        return reinterpret_cast<ArrayType*>(
-            detoast(reinterpret_cast<varlena*>(DatumGetPointer(args.datum(i)))));
-      })),
+      array_(call_server([&] { return reinterpret_cast<ArrayType*>(detoast(varlena_of(args.datum(i)))); })),
       is_copy_(PointerGetDatum(array_) != args.datum(i)) {
   if (ARR_NDIM(array_) > 1) {
     throw Error(Cause::kArrayShape, concat("array must be one-dimensional in ", args.function()),

@@ -9,7 +9,6 @@
 #include <span>
 
 #include "core/buffer.h"
-#include "pg/detoasted.h"
 
 extern "C" {
 #include <access/toast_compression.h>

@@ -25,9 +25,7 @@ varlena* detoast(varlena* value) {
 
 bool is_toasted_and_huge(Datum value) {
   constexpr size_t kHuge = size_t{1} << 20;
-  const char* const stored = bytes_of(value);
-  return (VARATT_IS_EXTERNAL(stored) || VARATT_IS_COMPRESSED(stored)) &&
-         call_server([&] { return toast_raw_datum_size(value); }) > kHuge;
+  return is_toasted(value) && call_server([&] { return toast_raw_datum_size(value); }) > kHuge;
 }
 
 }  // namespace vs::pg

@@ -6,7 +6,6 @@
 
 #include "core/buffer.h"
 #include "core/error.h"
-#include "pg/detoasted.h"
 
 extern "C" {
 #include <catalog/pg_type.h>

@@ -23,11 +23,9 @@ std::unique_ptr<JoinKind> make_distance_join(const Arguments& args, int first_op
   return make_join_kind(args.function(), read_space_options(args, first_option + 1, *type));
 }
 
-// It reads nothing that is large.
+// False for a toasted value, which is not worth fetching only to learn its type.
 bool is_plain_point(Datum value) try {
-  const auto* const stored = reinterpret_cast<const varlena*>(DatumGetPointer(value));
-  return !VARATT_IS_EXTERNAL(stored) && !VARATT_IS_COMPRESSED(stored) &&
-         SerializedGeometry(Detoasted(value).bytes()).is_point();
+  return !is_toasted(value) && SerializedGeometry(Detoasted(value).bytes()).is_point();
 } catch (const BadValue&) {
   return false;
 }

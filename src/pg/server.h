@@ -15,11 +15,15 @@ extern "C" {
 
 #include <fmgr.h>
 #include <miscadmin.h>
+#if PG_VERSION_NUM >= 160000
+#include <varatt.h>
+#endif
 }
 
 namespace vs::pg {
 
 // DatumGetPointer gives a void pointer from PostgreSQL 19 on.
 inline const char* bytes_of(Datum value) { return static_cast<const char*>(DatumGetPointer(value)); }
+inline varlena* varlena_of(Datum value) { return reinterpret_cast<varlena*>(DatumGetPointer(value)); }
 
 }  // namespace vs::pg

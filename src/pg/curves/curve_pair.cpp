@@ -20,7 +20,7 @@ constexpr size_t kKeptShare = 16;
 
 // As it was passed, so that a value on disk is known without fetching it. Nothing for a pointer into memory.
 std::span<const std::byte> identity_of(Datum value) {
-  const auto* const stored = reinterpret_cast<const varlena*>(DatumGetPointer(value));
+  const varlena* const stored = varlena_of(value);
   if (VARATT_IS_EXTERNAL(stored) && !VARATT_IS_EXTERNAL_ONDISK(stored)) return {};
   return {reinterpret_cast<const std::byte*>(stored), VARSIZE_ANY(stored)};
 }

@@ -23,7 +23,7 @@ bool is_whole_number_type(Oid type) {
 
 std::string numeric_text(Datum value) {
   char* const digits = call_server([&] {
-    auto* const stored = reinterpret_cast<varlena*>(DatumGetPointer(value));
+    varlena* const stored = varlena_of(value);
     varlena* const whole = detoast(stored);
     char* const result = DatumGetCString(DirectFunctionCall1(numeric_out, PointerGetDatum(whole)));
     if (whole != stored) pfree(whole);

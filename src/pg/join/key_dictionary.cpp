@@ -116,7 +116,7 @@ KeyDictionary::Entry KeyDictionary::hashed(Datum key) {
   const InContext in_scratch(scratch_);
   const Entry entry = call_server([&] {
     MemoryContextReset(scratch_);
-    if (length_ == -1) key = PointerGetDatum(detoast(reinterpret_cast<varlena*>(DatumGetPointer(key))));
+    if (length_ == -1) key = PointerGetDatum(detoast(varlena_of(key)));
     return Entry{key, DatumGetUInt32(FunctionCall1Coll(&hash_, column_.collation, key))};
   });
   interrupts_.spend(datumGetSize(key, is_by_value_, length_));

@@ -9,13 +9,6 @@
 
 namespace vs::pg {
 
-// For a value that is read twice. A copy lasts as long as the current memory context.
-inline Datum fetched(Datum value) {
-  auto* const stored = reinterpret_cast<varlena*>(DatumGetPointer(value));
-  if (!VARATT_IS_EXTERNAL(stored) && !VARATT_IS_COMPRESSED(stored)) return value;
-  return PointerGetDatum(call_server([&] { return detoast(stored); }));
-}
-
 // A search that answers for a function of PostGIS. It checks each value before one of our own kinds reads it.
 class PostgisStandIn : public PredicateSearch, private JoinKind {
  public:
