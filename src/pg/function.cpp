@@ -1,6 +1,7 @@
 #include "pg/function.h"
 
 #include <cstring>
+#include <string>
 #include <string_view>
 
 #include "core/error.h"

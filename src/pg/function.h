@@ -1,7 +1,7 @@
 // How an SQL function is written in C++.
 #pragma once
 
-#include <string>
+#include <initializer_list>
 
 #include "pg/guard.h"
 

@@ -18,16 +18,19 @@
 namespace vs::pg {
 namespace {
 
-// Points are copied into the room.
-Geometries as_shapes(const JoinValues& values, const Metric& of_shapes, std::optional<GeometryBatch>& room,
+// The coordinate itself, a position on the globe, and an engine's copy with its sort keys.
+constexpr size_t kWorkingBytesOfCoordinate = 5 * sizeof(double);
+
+// Points are copied into `storage`.
+Geometries as_shapes(const JoinValues& values, const Metric& of_shapes, std::optional<GeometryBatch>& storage,
                      const Call& call) {
   if (const auto* const shapes = std::get_if<Geometries>(&values)) return *shapes;
-  if (!room) room.emplace(call.memory, 1, of_shapes);
-  room->reset(1);
+  if (!storage) storage.emplace(call.memory, 1, of_shapes);
+  storage->reset(1);
   SubMonitor aside(call, 0, 0);
   InterruptCheck interrupts(aside);
-  room->add_points(std::get<Points>(values).coordinates, interrupts);
-  return room->view();
+  storage->add_points(std::get<Points>(values).coordinates, interrupts);
+  return storage->view();
 }
 
 class MetricValues final : public ValueBatch {
@@ -66,9 +69,9 @@ class MetricValues final : public ValueBatch {
     }
     const Metric of_shapes = reader_.options().metric_of_geometries();
     if (!geometries_) geometries_.emplace(budget_, 1, of_shapes);
-    std::vector<std::optional<GeometryBatch>> rooms(pieces.size());
+    std::vector<std::optional<GeometryBatch>> storage(pieces.size());
     std::vector<Geometries> shapes(pieces.size());
-    for (size_t i = 0; i < pieces.size(); ++i) shapes[i] = as_shapes(pieces[i], of_shapes, rooms[i], call);
+    for (size_t i = 0; i < pieces.size(); ++i) shapes[i] = as_shapes(pieces[i], of_shapes, storage[i], call);
     geometries_->add_all(shapes, call);
   }
 

@@ -19,6 +19,14 @@ namespace {
               {}, hint);
 }
 
+void expect_point_metric(const char* function, const SpaceOptions& options, const char* subject) {
+  if (options.is_for_points()) return;
+  throw Error(Cause::kUnsupported,
+              concat("metric ", find_definition(options.metric.kind)->name, " is not for ", subject, " in ",
+                     function),
+              {}, concat("Use one of ", names_in_family(MetricFamily::kNearestPoints), "."));
+}
+
 uint32_t read_dimensions(const Arguments& args, int i, ValueType type) {
   const int32_t dims = DatumGetInt32(args.datum(i));
   const bool is_array = type == ValueType::kArray;
@@ -150,14 +158,6 @@ SpaceOptions read_curve_options(const Arguments& args, int first, ValueType type
 
 SpaceOptions read_metric_alone(const Arguments& args, int first, ValueType type) {
   return read_options(args, {first < args.size() ? first : SpaceArguments::kAbsent}, type);
-}
-
-void expect_point_metric(const char* function, const SpaceOptions& options, const char* subject) {
-  if (options.is_for_points()) return;
-  throw Error(Cause::kUnsupported,
-              concat("metric ", find_definition(options.metric.kind)->name, " is not for ", subject, " in ",
-                     function),
-              {}, concat("Use one of ", names_in_family(MetricFamily::kNearestPoints), "."));
 }
 
 }  // namespace vs::pg

@@ -47,7 +47,4 @@ SpaceOptions read_curve_options(const Arguments& args, int first, ValueType type
 // Of a function whose last argument is `metric`, or would be.
 SpaceOptions read_metric_alone(const Arguments& args, int first, ValueType type);
 
-// Refuses a metric that is not for points.
-void expect_point_metric(const char* function, const SpaceOptions& options, const char* subject);
-
 }  // namespace vs::pg

@@ -23,25 +23,27 @@ namespace {
 
 constexpr double kMatchesWithinDistance = 10;  // a guess, for each row of side a
 
-// The call's argument of that name, if the planner can tell its value. Server code.
+// The call's argument of that name, if the planner can tell its value.
 const Const* known_argument(const SupportRequestRows& request, const char* name) {
-  HeapTuple function = SearchSysCache1(PROCOID, ObjectIdGetDatum(request.funcid));
-  Oid* types = nullptr;
-  char** names = nullptr;
-  char* modes = nullptr;
-  get_func_arg_info(function, &types, &names, &modes);
-  ReleaseSysCache(function);
-  const List* const arguments = reinterpret_cast<const FuncExpr*>(request.node)->args;
-  for (int i = 0; i < list_length(arguments); ++i) {
-    if (std::strcmp(names[i], name) != 0) continue;
-    const Node* value = estimate_expression_value(request.root, static_cast<Node*>(list_nth(arguments, i)));
-    return IsA(value, Const) ? reinterpret_cast<const Const*>(value) : nullptr;
-  }
-  return nullptr;
+  return call_server([&]() -> const Const* {
+    HeapTuple function = SearchSysCache1(PROCOID, ObjectIdGetDatum(request.funcid));
+    Oid* types = nullptr;
+    char** names = nullptr;
+    char* modes = nullptr;
+    get_func_arg_info(function, &types, &names, &modes);
+    ReleaseSysCache(function);
+    const List* const arguments = reinterpret_cast<const FuncExpr*>(request.node)->args;
+    for (int i = 0; i < list_length(arguments); ++i) {
+      if (std::strcmp(names[i], name) != 0) continue;
+      const Node* value = estimate_expression_value(request.root, static_cast<Node*>(list_nth(arguments, i)));
+      return IsA(value, Const) ? reinterpret_cast<const Const*>(value) : nullptr;
+    }
+    return nullptr;
+  });
 }
 
 double planned_rows(const SupportRequestRows& request, const Const& text, const char* name) {
-  const Const* const params = call_server([&] { return known_argument(request, "params"); });
+  const Const* const params = known_argument(request, "params");
   LOCAL_FCINFO(info, 2);
   info->args[0] = {text.constvalue, text.constisnull};
   info->args[1] =
@@ -59,8 +61,8 @@ double planned_rows(const SupportRequestRows& request, const Const& text, const 
 }
 
 double matches_for_each_row(const SupportRequestRows& request) {
-  const Const* const k = call_server([&] { return known_argument(request, "k"); });
-  const Const* const distance = call_server([&] { return known_argument(request, "max_distance"); });
+  const Const* const k = known_argument(request, "k");
+  const Const* const distance = known_argument(request, "max_distance");
   constexpr double kAll = std::numeric_limits<double>::infinity();
   const bool lacks_k = k != nullptr && k->constisnull;
   const bool lacks_distance = distance != nullptr && distance->constisnull;
@@ -110,8 +112,8 @@ std::optional<double> estimate_rows(const SupportRequestRows& request) {
     return std::nullopt;
   const Subtransaction undone;
   try {
-    const Const* const a = call_server([&] { return known_argument(request, "a_query"); });
-    const Const* const b = call_server([&] { return known_argument(request, "b_query"); });
+    const Const* const a = known_argument(request, "a_query");
+    const Const* const b = known_argument(request, "b_query");
     if (a == nullptr || b == nullptr) return std::nullopt;
     return planned_rows(request, *a, "a_query") *
            std::min(matches_for_each_row(request), planned_rows(request, *b, "b_query"));

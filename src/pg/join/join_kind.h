@@ -63,9 +63,7 @@ class JoinKind {
 
   // These are called once side b is read, and only if it has values.
   [[nodiscard]] virtual JoinMeasure measure() const = 0;
-  virtual std::unique_ptr<JoinRun> open(Engine& engine, const JoinJob& job, const Call& call) {
-    return engine.open(job, call);
-  }
+  virtual std::unique_ptr<JoinRun> open(Engine& engine, const JoinJob& job, const Call& call) = 0;
 };
 
 // A kind may fill in what its own options imply. Afterwards there must be a `max_distance` or a `k`.

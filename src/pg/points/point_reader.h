@@ -16,9 +16,6 @@ namespace vs::pg {
 
 using Coordinates = std::array<double, 3>;
 
-// Beside the coordinate itself: a position on the globe, and an engine's copy with its sort keys.
-constexpr size_t kWorkingBytesOfCoordinate = 5 * sizeof(double);
-
 // A stored point's coordinates, with 0 for a Z that does not count. Nothing for EMPTY. Throws BadValue.
 std::optional<Coordinates> read_point(const SerializedGeometry& geometry, const SpaceOptions& options,
                                       const char* function);
