@@ -131,9 +131,9 @@ class Decompression {
     expect(distance > 0 && distance <= written_ && length <= output_.size() - written_);
     const size_t source = written_ - distance;
     const size_t end = written_ + length;
-    for (size_t stretch = distance; written_ < end;) {
-      append(&output_[source], std::min(stretch, end - written_));
-      if (written_ - source <= kBetweenChecks) stretch = written_ - source;
+    for (size_t available = distance; written_ < end;) {
+      append(&output_[source], std::min(available, end - written_));
+      if (written_ - source <= kBetweenChecks) available = written_ - source;
     }
   }
 

@@ -172,7 +172,7 @@ class BatchCall {
     }
   }
 
-  // A block of whole rows lies in one stretch of the result. A narrower one goes there by way of a buffer.
+  // A block of whole rows is contiguous in the result. A narrower one goes there by way of a buffer.
   void measure_block(CurveRun& run, Range rows, Range columns) {
     const uint64_t width = b_.array().size();
     if (columns.size() == width)

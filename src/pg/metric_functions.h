@@ -17,8 +17,8 @@ Datum scalar_within(const Arguments& args, const SpaceOptions& options);
 Datum pairwise_distances(const Arguments& args, const SpaceOptions& options);
 Datum distance_matrix(const Arguments& args, const SpaceOptions& options);
 
-// For a caller that needs only bounds of the distances between shapes. It takes the engine's place unless
-// both sides are points, and points on a globe then get their chords.
+// Opens the join in place of the engine, for a caller that needs only bounds of the distances between shapes.
+// Where both sides are points the engine still runs it, but on a globe gives chords and not geodesics.
 using OpenShapes = std::function<std::unique_ptr<JoinRun>(const JoinJob& job, const Call& call)>;
 
 // For a join, a count or the plan node.

@@ -129,7 +129,8 @@ class ChordRun final : public JoinRun {
   std::unique_ptr<JoinRun> run_;
 };
 
-// It builds its index when the first batch shows which is needed.
+// A join by `l2`. It builds an index of points or one of shapes, once a batch of side a shows which is
+// needed.
 class PointsOrShapesRun final : public JoinRun {
  public:
   PointsOrShapesRun(Engine& engine, const OpenShapes& open_shapes, const JoinJob& job,

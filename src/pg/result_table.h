@@ -33,6 +33,6 @@ class ResultTable {
   ReturnSetInfo* result_;
 };
 
-inline NullableDatum value(Datum datum) { return {datum, false}; }
+inline NullableDatum non_null(Datum datum) { return {datum, false}; }
 
 }  // namespace vs::pg

@@ -34,17 +34,17 @@ struct SpaceOptions {
 // Reads the arguments from `first` to the last, and refuses those that do not fit the type.
 using ReadOptions = SpaceOptions (*)(const Arguments& args, int first, ValueType type);
 
-// Of a join or a window: (metric, dims, period [, use_spheroid]), or else (use_spheroid [, metric]).
+// A join or a window has (metric, dims, period [, use_spheroid]), or else (use_spheroid [, metric]).
 SpaceOptions read_space_options(const Arguments& args, int first, ValueType type);
 
-// Of a scalar or a batch: (metric, dims, period) for geometry, where an empty period stands for none, and
+// A scalar or a batch has (metric, dims, period) for geometry, where an empty period stands for none, and
 // (metric, use_spheroid) for geography.
 SpaceOptions read_distance_options(const Arguments& args, int first, ValueType type);
 
-// Of a function that takes only curves: (metric, dims) for geometry, and (metric) for geography.
+// A function that takes only curves has (metric, dims) for geometry, and (metric) for geography.
 SpaceOptions read_curve_options(const Arguments& args, int first, ValueType type);
 
-// Of a function whose last argument is `metric`, or would be.
+// The function's only option is `metric`, and a form that ends before `first` gets the default.
 SpaceOptions read_metric_alone(const Arguments& args, int first, ValueType type);
 
 }  // namespace vs::pg

@@ -23,13 +23,13 @@ constexpr NullableDatum kNull{0, true};
 // NULL if it is empty.
 NullableDatum text_value(std::string_view text) {
   if (text.empty()) return kNull;
-  return value(PointerGetDatum(
+  return non_null(PointerGetDatum(
       call_server([&] { return cstring_to_text_with_len(text.data(), static_cast<int>(text.size())); })));
 }
 
-NullableDatum count_value(uint64_t count) { return value(Int64GetDatum(static_cast<int64>(count))); }
+NullableDatum count_value(uint64_t count) { return non_null(Int64GetDatum(static_cast<int64>(count))); }
 
-NullableDatum milliseconds_value(Seconds time) { return value(Float8GetDatum(1000 * time.count())); }
+NullableDatum milliseconds_value(Seconds time) { return non_null(Float8GetDatum(1000 * time.count())); }
 
 }  // namespace
 
@@ -46,7 +46,7 @@ VS_FUNCTION(vs_metrics, "VS_Metrics") {
       return DirectFunctionCall2Coll(text_to_array, C_COLLATION_OID, PointerGetDatum(words),
                                      CStringGetTextDatum(" "));
     });
-    table.add_row(text_value(metric.name), value(options), text_value(metric.purpose));
+    table.add_row(text_value(metric.name), non_null(options), text_value(metric.purpose));
   }
   return 0;
 }
@@ -56,9 +56,9 @@ VS_FUNCTION(vs_devices, "VS_Devices") {
   ResultTable table(args);
   for (const Device& device : service_connector().devices(sql)) {
     const bool exists = device.index >= 0;
-    table.add_row(exists ? value(Int32GetDatum(device.index)) : kNull, text_value(device.name),
+    table.add_row(exists ? non_null(Int32GetDatum(device.index)) : kNull, text_value(device.name),
                   text_value(device.compute_capability), exists ? count_value(device.memory_bytes) : kNull,
-                  value(BoolGetDatum(device.problem.empty())), text_value(device.problem));
+                  non_null(BoolGetDatum(device.problem.empty())), text_value(device.problem));
   }
   return 0;
 }

@@ -62,7 +62,7 @@ void check_densities(std::span<const ClueResult> results, SqlCall& sql) {
   }
 }
 
-// Ends the reading of points, under a metric that takes other shapes too.
+// Thrown at the first value that is not a point, if the metric takes other shapes too.
 struct NotAllPoints {};
 
 void cluster_points(WindowPartition& partition, const SpaceOptions& options, const ClueRules& rules) {
@@ -147,6 +147,8 @@ Datum details(const Arguments& args) {
 
 }  // namespace
 
+// The symbols that end in _metric are for the geography forms that take `metric`. Release 0.1.0 names the
+// others.
 VS_FUNCTION(vs_cluster_clue_geometry, "VS_ClusterCLUE") { return cluster<ValueType::kGeometry>(args); }
 VS_FUNCTION(vs_cluster_clue_geography, "VS_ClusterCLUE") { return cluster<ValueType::kGeography>(args); }
 VS_FUNCTION(vs_cluster_clue_geography_metric, "VS_ClusterCLUE") {

@@ -20,7 +20,7 @@ class ClusterInput {
   // As ValueBatch::add().
   bool add(Datum value) { return values_->add(value, sql_.interrupts()); }
 
-  // On the chosen engine. There must be a value.
+  // The join of the values with themselves, on the chosen engine. At least one must have been added.
   SelfJoin self_join();
 
  private:

@@ -55,7 +55,7 @@ Datum add_row(const Arguments& args, ValueType type) {
   return PointerGetDatum(&group);
 }
 
-// It leaves the state as it is, so that a window can go on adding rows.
+// The final function leaves the state as it is, so that a window can go on adding rows.
 Datum finish(const Arguments& args) {
   const Group& group = group_of(args);
   SqlCall sql(args.function());

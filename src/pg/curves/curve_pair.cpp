@@ -15,10 +15,11 @@ extern "C" {
 namespace vs::pg {
 namespace {
 
-// Of vibespatial.work_mem, what may stay between rows.
+// One part in so many of vibespatial.work_mem may stay allocated between rows.
 constexpr size_t kKeptShare = 16;
 
-// As it was passed, so that a value on disk is known without fetching it. Nothing for a pointer into memory.
+// The value's bytes as they were passed, so that one on disk is known without fetching it. Nothing for a
+// pointer into memory.
 std::span<const std::byte> identity_of(Datum value) {
   const varlena* const stored = varlena_of(value);
   if (VARATT_IS_EXTERNAL(stored) && !VARATT_IS_EXTERNAL_ONDISK(stored)) return {};

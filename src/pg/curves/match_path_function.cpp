@@ -28,9 +28,10 @@ void add_rows(std::span<const Cell> path, CurvePair& pair, ResultTable& table, I
   for (const Cell cell : path) {
     const Segment<double, kSpace> ends{a[cell.row], b[cell.column]};
     const Datum link = new_varlena(serialize_line(ends, pair->srid()));
-    table.add_row(value(Int64GetDatum(cell.row + 1)), value(Int64GetDatum(cell.column + 1)),
-                  value(Float8GetDatum(pair->metric().space.distance(squared_distance(ends.from, ends.to)))),
-                  value(link));
+    table.add_row(
+        non_null(Int64GetDatum(cell.row + 1)), non_null(Int64GetDatum(cell.column + 1)),
+        non_null(Float8GetDatum(pair->metric().space.distance(squared_distance(ends.from, ends.to)))),
+        non_null(link));
     pfree(DatumGetPointer(link));
     interrupts.spend(512);
   }

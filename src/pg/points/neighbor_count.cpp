@@ -108,6 +108,7 @@ VS_FUNCTION(vs_neighbor_count_geography, "VS_NeighborCount") {
   return neighbor_count<ValueType::kGeography>(args);
 }
 
+// For the form that takes `metric`. Release 0.1.0 names the symbol above.
 VS_FUNCTION(vs_neighbor_count_geography_metric, "VS_NeighborCount") {
   return neighbor_count<ValueType::kGeography>(args);
 }

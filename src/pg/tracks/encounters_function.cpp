@@ -29,9 +29,9 @@ Datum encounters(const Arguments& args, ValueType type) {
   if (!pair->gather(args, sql.interrupts())) return 0;
   for_each_encounter(pair->a().side.tracks(), pair->b().side.tracks(), pair->metric().space, max_distance,
                      sql.interrupts(), [&](const Encounter& found) {
-                       table.add_row(value(Float8GetDatum(found.start)), value(Float8GetDatum(found.end)),
-                                     value(Float8GetDatum(found.closest)),
-                                     value(Float8GetDatum(found.distance)));
+                       table.add_row(
+                           non_null(Float8GetDatum(found.start)), non_null(Float8GetDatum(found.end)),
+                           non_null(Float8GetDatum(found.closest)), non_null(Float8GetDatum(found.distance)));
                        sql.interrupts().spend(512);
                      });
   return 0;

@@ -18,7 +18,7 @@ std::optional<int> within_function(Oid function);
 // The same number for the function that gives that condition's distance. Server code.
 std::optional<int> distance_function(Oid function);
 
-// Throws what the function would.
+// Reads the options of a call of that condition, and throws the error that the call would.
 SpaceOptions read_within_options(int function, const Arguments& args, Oid value_type);
 
 // The options of a call with these argument expressions. Nothing unless they are constants, and valid.
