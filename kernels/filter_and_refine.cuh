@@ -106,18 +106,4 @@ class FilterAndRefine : public Searcher {
   std::optional<DeviceArray<Match>> limits_;
 };
 
-// For walks that stop after so many steps. `launch` is told whether it is the first, and is given a flag on
-// the card that a walk sets if it is unfinished.
-template <class Launch>
-void launch_until_finished(const Stream& stream, double share_done, Launch launch) {
-  const DeviceArray<int> unfinished(stream, 1);
-  bool is_first = true;
-  for (int goes_on = 1; goes_on != 0; is_first = false) {
-    set_bytes(stream, unfinished.data(), 1, 0);
-    launch(is_first, unfinished.data());
-    stream.finish(share_done);
-    stream.copy(&goes_on, unfinished.data(), sizeof goes_on);
-  }
-}
-
 }  // namespace vs::gpu

@@ -29,17 +29,6 @@ struct Slots {
   [[nodiscard]] VS_DEVICE uint64_t count(uint32_t probe) const { return starts[probe + 1] - starts[probe]; }
 };
 
-// A thread takes one value.
-template <class T>
-__global__ void fill(T* values, uint64_t count, T value) {
-  if (thread_index() < count) values[thread_index()] = value;
-}
-
-template <class T>
-void set_bytes(const Stream& stream, T* values, size_t count, int byte) {
-  check(cudaMemsetAsync(values, byte, count * sizeof(T), stream.handle()));
-}
-
 class Searcher {
  public:
   enum class Order { kAny, kByRank };

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <deque>
 #include <span>
-#include <utility>
 
 #include "core/call.h"
 #include "core/error.h"
@@ -134,5 +133,30 @@ class DeviceCopies {
   const Stream& stream_;
   std::deque<DeviceArray<std::byte>> copies_;
 };
+
+// A thread takes one value.
+template <class T>
+__global__ void fill(T* values, uint64_t count, T value) {
+  if (thread_index() < count) values[thread_index()] = value;
+}
+
+template <class T>
+void set_bytes(const Stream& stream, T* values, size_t count, int byte) {
+  check(cudaMemsetAsync(values, byte, count * sizeof(T), stream.handle()));
+}
+
+// Repeats a kernel whose threads pause after so much work. `launch` is told whether it is the first, and is
+// given a flag on the card that a thread sets if it is unfinished.
+template <class Launch>
+void launch_until_finished(const Stream& stream, double share_done, Launch launch) {
+  const DeviceArray<int> unfinished(stream, 1);
+  bool is_first = true;
+  for (int goes_on = 1; goes_on != 0; is_first = false) {
+    set_bytes(stream, unfinished.data(), 1, 0);
+    launch(is_first, unfinished.data());
+    stream.finish(share_done);
+    stream.copy(&goes_on, unfinished.data(), sizeof goes_on);
+  }
+}
 
 }  // namespace vs::gpu

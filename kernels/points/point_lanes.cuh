@@ -97,7 +97,7 @@ void search_each(const Stream& stream, const PointTree& tree, const Task& task, 
   for (int tries = 0; count > 0; ++tries, steps = std::min(steps * kGrowth, kMostSteps)) {
     Round round{items, count, static_cast<int32_t>(steps), 0,
                 given_up[tries % 2].emplace(stream, size_t{count} + 1).data()};
-    check(cudaMemsetAsync(round.given_up, 0, sizeof count, stream.handle()));
+    set_bytes(stream, round.given_up, 1, 0);
     if (Task::kTakesSlices && tries == kTriesBeforeSlicing) {
       round.steps = kMostSteps;
       round.slices = (tree.size + Attempt::kSlice - 1) / Attempt::kSlice;

@@ -66,7 +66,7 @@ __global__ void __launch_bounds__(kThreadsInBlock, kLeastBlocks)
 // Returns the number of pairs that are left.
 template <SpaceKind kSpace>
 uint32_t run_round(const Stream& stream, const Round<kSpace>& round, uint64_t count, double share_done) {
-  check(cudaMemsetAsync(round.left, 0, sizeof *round.left, stream.handle()));
+  set_bytes(stream, round.left, 1, 0);
   const uint64_t at_once = 1 + work_in_launch(stream.card()) / round.work;
   for (uint64_t first = 0; first < count; first += at_once) {
     const Range range{first, std::min(count, first + at_once)};

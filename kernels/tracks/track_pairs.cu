@@ -4,7 +4,6 @@
 
 #include "core/tracks/time_sweep.h"
 #include "core/work_counter.h"
-#include "kernels/filter_and_refine.cuh"
 #include "kernels/listed_pairs.cuh"
 #include "kernels/tracks/track_pairs.cuh"
 
