@@ -124,6 +124,22 @@ struct PointTree {
     return (01111111110U & ((kSiblings << kSiblingBits * (top - level)) - 1)) + index;
   }
 
+  // The number of a level's `index`th block in the whole tree.
+  [[nodiscard]] VS_INLINE uint32_t block_number(int level, uint32_t index) const {
+    return node(level, 0) / kSiblings + index;
+  }
+
+  // A bit for each node of that block which exists.
+  [[nodiscard]] VS_INLINE unsigned nodes_in_block(int level, uint32_t index) const {
+    const uint32_t rest = nodes_on(level) - index * kSiblings;
+    return (1U << (rest < kSiblings ? rest : kSiblings)) - 1;
+  }
+
+  [[nodiscard]] VS_INLINE uint32_t points_in_leaf(uint32_t leaf) const {
+    const uint32_t rest = size - leaf * kLeafPoints;
+    return rest < kLeafPoints ? rest : kLeafPoints;
+  }
+
   // A leaf has its coordinates axis by axis. The dimensions are an argument so that they can be a constant.
   [[nodiscard]] VS_INLINE double* leaf_axis(uint32_t leaf, int axis, int dimensions) const {
     return coordinates + (size_t{leaf} * dimensions + axis) * kLeafPoints;

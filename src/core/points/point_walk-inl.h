@@ -25,7 +25,7 @@ class TreeWalk {
           open_ = above_ & ((1U << kSiblings) - 1);
         }
       }
-      const uint32_t block = tree_.node(level_, 0) / kSiblings + block_;
+      const uint32_t block = tree_.block_number(level_, block_);
       if (is_new_) open_ = strategy.narrow(block, in_range(block_ * kSiblings, kSiblings, shift_of(level_)));
       is_new_ = false;
       const int child = open_ != 0 ? strategy.pick(block, open_) : -1;

@@ -45,9 +45,8 @@ class LeafCount {
 
   // The block is counted on its level.
   void visit_block(int level, uint32_t index, unsigned points) {
-    const uint32_t block = tree_.node(level, 0) / kSiblings + index;
-    const unsigned nodes =
-        (1U << std::min<uint32_t>(tree_.nodes_on(level) - index * kSiblings, kSiblings)) - 1;
+    const uint32_t block = tree_.block_number(level, index);
+    const unsigned nodes = tree_.nodes_in_block(level, index);
     const double* const first_point = tree_.leaf_axis(leaf_, 0, tree_.space.dimensions);
     NodeSets open;
     unsigned open_to_any = 0;
@@ -80,7 +79,7 @@ class LeafCount {
   // A score is the same both ways, so the lanes can hold the points that count.
   VS_INLINE void visit_leaf(uint32_t leaf, unsigned points) {
     const hn::RebindToSigned<Tag> words;
-    const uint32_t members = std::min<uint32_t>(tree_.size - leaf * kLeafPoints, kLeafPoints);
+    const uint32_t members = tree_.points_in_leaf(leaf);
     for (int i = 0; i < kLeafPoints; i += kLanes) {
       const std::array<uint8_t, 8> lanes{static_cast<uint8_t>(points >> i & kLaneBits)};
       if (lanes[0] == 0) continue;

@@ -10,9 +10,8 @@ class PointRanks {
 
   // The block is counted on its level. False if too many points are near.
   bool visit_block(int level, uint32_t index) {
-    const uint32_t block = tree_.node(level, 0) / kSiblings + index;
-    const unsigned nodes =
-        (1U << std::min<uint32_t>(tree_.nodes_on(level) - index * kSiblings, kSiblings)) - 1;
+    const uint32_t block = tree_.block_number(level, index);
+    const unsigned nodes = tree_.nodes_in_block(level, index);
     const auto gaps_of = [&](int lane, int first) HWY_ATTR {
       return QueryPoint<kAxes>(tree_, &probes_[0][0] + lane, kLanes).bounds(block, first).low;
     };
@@ -37,7 +36,7 @@ class PointRanks {
 
   VS_INLINE bool visit_leaf(uint32_t leaf) {
     if (!ranks_.has_room_for(kLeafPoints)) return false;
-    const uint32_t members = std::min<uint32_t>(tree_.size - leaf * kLeafPoints, kLeafPoints);
+    const uint32_t members = tree_.points_in_leaf(leaf);
     for (uint32_t member = 0; member < members; ++member) {
       Vector total = splat(0.0);
       VS_UNROLL for (int axis = 0; axis < kAxes; ++axis) {
