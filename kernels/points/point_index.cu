@@ -11,7 +11,7 @@ __global__ void set_points(const __grid_constant__ PointTree tree, PointRows inp
 
 // A thread takes one node.
 __global__ void set_nodes(const __grid_constant__ PointTree tree, int level) {
-  if (thread_index() < tree.slots_on(level)) tree.set_node(level, thread_index());
+  if (thread_index() < tree.padded_nodes_on(level)) tree.set_node(level, thread_index());
 }
 
 template <class T>
@@ -42,7 +42,7 @@ DevicePointIndex::DevicePointIndex(const Stream& stream, const PointSpace& space
 
 void set_tree_nodes(const Stream& stream, const PointTree& tree) {
   for (int level = 0; level <= tree.top; ++level) {
-    stream.launch(set_nodes, warps_for(tree.slots_on(level)), tree, level);
+    stream.launch(set_nodes, warps_for(tree.padded_nodes_on(level)), tree, level);
   }
 }
 

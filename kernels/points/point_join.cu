@@ -31,7 +31,7 @@ __global__ void begin_bisection(Bisection all, ProbeRules rules) {
 
 __global__ void bisect(Bisection all) {
   const uint64_t probe = thread_index();
-  if (probe >= all.count || all.trials[probe] == kResting) return;
+  if (probe >= all.count || all.trials[probe] == kBisectionDone) return;
   const uint64_t found = all.found[probe];
   if (found >= all.k) {
     all.reaches[probe] = all.trials[probe];
@@ -40,7 +40,7 @@ __global__ void bisect(Bisection all) {
   }
   const long long width = __double_as_longlong(all.reaches[probe]) - all.lows[probe];
   const bool is_done = width <= 0 || (found >= all.k && found <= 2 * all.k);
-  all.trials[probe] = is_done ? kResting : __longlong_as_double(all.lows[probe] + width / 2);
+  all.trials[probe] = is_done ? kBisectionDone : __longlong_as_double(all.lows[probe] + width / 2);
   if (!is_done) *all.goes_on = 1;
 }
 

@@ -26,8 +26,8 @@ struct PointProbes {
   }
 };
 
-// The reach of a probe that has nothing to do.
-constexpr double kResting = -1;
+// As a reach, it marks a probe whose bisection has ended, and which is not counted again.
+constexpr double kBisectionDone = -1;
 
 template <int kAxes>
 struct CountMatches {
@@ -38,7 +38,7 @@ struct CountMatches {
   uint64_t* counts;
 
   VS_DEVICE void operator()(uint32_t probe, Attempt& attempt) const {
-    if (probes.reaches != nullptr && probes.reaches[probe] == kResting) return;
+    if (probes.reaches != nullptr && probes.reaches[probe] == kBisectionDone) return;
     const QueryPoint<kAxes> query = probes.query<kAxes>(probe);
     attempt.add(counts + probe,
                 NeighborSearch(query, probes.neighborhood(probe, attempt), attempt).weight(enough));

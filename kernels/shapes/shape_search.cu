@@ -65,11 +65,11 @@ __global__ void __launch_bounds__(kThreadsInBlock, kLeastBlocks)
 }
 
 // In each of these a thread takes one element.
-__global__ void candidates_to_pairs(Match* matches, uint64_t count, const uint32_t* row_at,
+__global__ void candidates_to_pairs(Match* matches, uint64_t count, const uint32_t* rows_by_tie_rank,
                                     const Match* limits) {
   if (thread_index() >= count) return;
   Match& match = matches[thread_index()];
-  match = {match.a, row_at[match.b], limits[match.a].distance};
+  match = {match.a, rows_by_tie_rank[match.b], limits[match.a].distance};
 }
 
 // The pairs are sorted.

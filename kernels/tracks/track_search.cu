@@ -18,7 +18,7 @@ struct Probes {
   ProbeRules rules;
 };
 
-struct MetRows {
+struct VisitedRows {
   uint32_t* bits;
   uint64_t first_probe;
   uint64_t words;  // for each probe
@@ -31,7 +31,7 @@ struct MetRows {
 
 struct Walks {
   Range pieces;
-  MetRows met;
+  VisitedRows visited;
   int work;
   TrackWalk* states;
 };
@@ -47,7 +47,7 @@ __global__ void walk_from_pieces(const __grid_constant__ Probes probes, Walks wa
   const TrackGoal goal(probes.index.space, probes.rules.filter(piece.track), visitor.limit(piece.track));
   LimitedCounter counter{walks.work};
   while (const TrackNode* const leaf = walk.next(probes.index.nodes, piece.extent, goal, false, counter)) {
-    if (walks.met.is_new(piece.track, leaf->row)) visitor.take(goal.best_case(piece.extent, *leaf));
+    if (walks.visited.is_new(piece.track, leaf->row)) visitor.take(goal.best_case(piece.extent, *leaf));
   }
   if (!walk.is_done()) *unfinished = 1;
 }
@@ -125,12 +125,12 @@ class TrackSearcher final : public FilterAndRefine {
   }
 
   template <class Visitor>
-  void walk_pieces(Range pieces, MetRows met, Visitor visitor, double share_done) const {
+  void walk_pieces(Range pieces, VisitedRows visited, Visitor visitor, double share_done) const {
     const uint64_t most = PausingThreads::most_at_once(stream_.card(), sizeof(TrackWalk));
     for (uint64_t first = pieces.begin; first < pieces.end; first += most) {
       const Range range{first, std::min(first + most, pieces.end)};
       const DeviceArray<TrackWalk> states(stream_, range.size());
-      const Walks walks{range, met, PausingThreads::work_for_each(stream_.card(), range.size()),
+      const Walks walks{range, visited, PausingThreads::work_for_each(stream_.card(), range.size()),
                         states.data()};
       launch_until_finished(stream_, share_done, [&](bool is_first, int* unfinished) {
         stream_.launch(walk_from_pieces<Visitor>, warps_for(range.size()), probes_, walks, is_first, visitor,

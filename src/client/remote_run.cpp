@@ -30,11 +30,11 @@ RemoteRun::RemoteRun(Connector& connector, const Encoded& opening, Fallback fall
       const Device& card = connection_->greeting()->card;
       if (!card.problem.empty()) throw no_gpu(card.problem);
       if (key != 0) connection_->send(encode<Request>(OpenShared{key, fallback}));
-      const bool is_open = key != 0 && await_reply(call) != 0;
-      scratch_begin_ = is_open ? 0 : opening.arena_end;
+      const bool was_sent_by_another = key != 0 && await_reply(call) != 0;
+      scratch_begin_ = was_sent_by_another ? 0 : opening.arena_end;
       const size_t needed = scratch_begin_ + scratch;
       connection_->fit_arena(needed, needed + call.memory.available(), call.monitor);
-      if (is_open) return;
+      if (was_sent_by_another) return;
       has_lent_arena_ = key != 0;
       connection_->send(opening, call);
       await_reply(call);

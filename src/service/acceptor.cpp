@@ -63,7 +63,8 @@ Acceptor::Outcome Acceptor::accept_clients(const Socket& supervisor) {
     join_finished();
     if (service_.closing.is_set() || has_stuck_session()) return Outcome::kUnhealthy;
     if (supervisor.has_ended()) return Outcome::kRetired;
-    if (clients_.empty() && Clock::now() - service_.last_run.load() >= limits_.service) return Outcome::kIdle;
+    if (clients_.empty() && Clock::now() - service_.last_request.load() >= limits_.service)
+      return Outcome::kIdle;
     try {
       if (std::optional<Socket> socket = listener_->accept()) admit(std::move(*socket));
     } catch (const std::exception&) {

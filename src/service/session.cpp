@@ -47,7 +47,7 @@ void Session::serve_requests() {
     if (packet->bytes.empty()) return;
     Payload payload{std::move(packet->attachment),
                     {pinned_ ? pinned_->bytes() : std::span<std::byte>(), service_.memory}};
-    service_.last_run = last_progress_ = Clock::now();
+    service_.last_request = last_progress_ = Clock::now();
     std::visit([&](const auto& request) { handle(request, payload); },
                decode<Request>(packet->bytes, &payload.arrays));
   }

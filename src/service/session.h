@@ -27,7 +27,7 @@ struct Service {
   int threads;
   SharedJoins shared_joins{};
   Event closing{};  // sessions end as soon as they have no run
-  std::atomic<Clock::time_point> last_run{Clock::now()};
+  std::atomic<Clock::time_point> last_request{Clock::now()};
 };
 
 // Serves one client, one request after the other.

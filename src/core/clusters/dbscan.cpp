@@ -40,7 +40,7 @@ class Dbscan {
   }
 
  private:
-  struct Sample {
+  struct Subsample {
     Buffer<uint32_t> rows;
     Buffer<double> radii;      // for each member, how far the rows lie that it is nearest to
     Buffer<uint32_t> nearest;  // for each row, its member, if one is within eps
@@ -48,9 +48,9 @@ class Dbscan {
 
   // A round of Borůvka's algorithm: an index of some core rows, in which a row finds only those of other
   // components than its own, as they were when the round began.
-  class Round {
+  class BoruvkaRound {
    public:
-    Round(Dbscan& owner, std::span<const uint32_t> cores)
+    BoruvkaRound(Dbscan& owner, std::span<const uint32_t> cores)
         : owner_(owner), cores_(cores), values_(owner.chosen(cores)), groups_(join_.memory(), cores.size()) {
       // A group is a number below that of the join's rows.
       Buffer<uint32_t> by_root(join_.memory(), join_.size());
@@ -134,10 +134,10 @@ class Dbscan {
     Buffer<uint32_t> cores = rows_where([&](uint32_t row) { return is_core(row); });
     if (cores.empty()) return;
     join_.begin_stage(0.5, 0.7);
-    const Sample sample = unite_through_sample(cores);
+    const Subsample subsample = unite_through_subsample(cores);
     join_.begin_stage(0.7, 0.7);
     {
-      Round first(*this, cores);
+      BoruvkaRound first(*this, cores);
       const Buffer<uint32_t> borders =
           rows_where([&](uint32_t row) { return !is_core(row) && others_[row] > 0; });
       first.search(borders, {.a = {}, .max_distance = eps_, .k = 1},
@@ -145,11 +145,12 @@ class Dbscan {
       join_.begin_stage(0.7, 0.9);
       // Rounding keeps the triangle inequality nearly true, except across very many periods.
       const bool has_triangles = join_.has_points() && join_.metric().space.period == Space{}.period;
-      cores = has_triangles ? unite_across(first, exposed_cores(first, sample)) : unite_across(first, cores);
+      cores =
+          has_triangles ? unite_across(first, exposed_cores(first, subsample)) : unite_across(first, cores);
     }
     join_.begin_stage(0.9, 0.9);
     while (!cores.empty()) {
-      Round next(*this, cores);
+      BoruvkaRound next(*this, cores);
       cores = unite_across(next, cores);
     }
   }
@@ -171,49 +172,51 @@ class Dbscan {
 
   // A cheap start that leaves few components, as in Sutton et al., "Optimizing parallel graph connectivity
   // computation via subgraph sampling" (2018).
-  Sample unite_through_sample(std::span<const uint32_t> cores) {
+  Subsample unite_through_subsample(std::span<const uint32_t> cores) {
     constexpr uint64_t kOneIn = 8;
     constexpr uint64_t kLinks = 2;
-    Sample sample{Buffer<uint32_t>(join_.memory()), Buffer<double>(join_.memory()), join_.per_row(kNoRow)};
+    Subsample subsample{Buffer<uint32_t>(join_.memory()), Buffer<double>(join_.memory()),
+                        join_.per_row(kNoRow)};
     // Not at even steps, which could keep in time with a pattern in the rows.
     std::minstd_rand random;
     join_.each((cores.size() + kOneIn - 1) / kOneIn, [&](uint32_t i) {
-      sample.rows.push_back(cores[std::min(i * kOneIn + random() % kOneIn, cores.size() - 1)]);
-      sample.radii.push_back(0);
+      subsample.rows.push_back(cores[std::min(i * kOneIn + random() % kOneIn, cores.size() - 1)]);
+      subsample.radii.push_back(0);
     });
     const ChosenRows a = chosen(cores);
-    const ChosenRows b = chosen(sample.rows);
+    const ChosenRows b = chosen(subsample.rows);
     const Search search{.a = a.values(), .max_distance = eps_, .k = kLinks, .any_will_do = true};
     join_.for_each_match(*join_.open({join_.metric(), b.values()}), search, [&](const Match& match) {
       const uint32_t core = cores[match.a];
-      forest_.unite(core, sample.rows[match.b]);
-      if (sample.nearest[core] != kNoRow) return;
-      sample.nearest[core] = match.b;
-      sample.radii[match.b] = greater(match.distance, sample.radii[match.b]);
+      forest_.unite(core, subsample.rows[match.b]);
+      if (subsample.nearest[core] != kNoRow) return;
+      subsample.nearest[core] = match.b;
+      subsample.radii[match.b] = greater(match.distance, subsample.radii[match.b]);
     });
-    return sample;
+    return subsample;
   }
 
   // The core rows that may have a neighbour in another component. By the triangle inequality, a member of the
-  // sample that has none within eps plus its radius speaks for all rows that it is nearest to.
-  Buffer<uint32_t> exposed_cores(Round& round, const Sample& sample) {
+  // subsample that has none within eps plus its radius speaks for all rows that it is nearest to.
+  Buffer<uint32_t> exposed_cores(BoruvkaRound& round, const Subsample& subsample) {
     constexpr double kRounding = 1 + 0x1p-30;
-    Buffer<double> reaches(join_.memory(), sample.rows.size());
+    Buffer<double> reaches(join_.memory(), subsample.rows.size());
     join_.each(reaches.size(), [&](uint32_t i) {
-      reaches[i] = (eps_ + sample.radii[i]) * kRounding + 3 * join_.point_tolerance();
+      reaches[i] = (eps_ + subsample.radii[i]) * kRounding + 3 * join_.point_tolerance();
     });
     Buffer<bool> is_exposed = join_.per_row(false);
-    round.search(sample.rows,
+    round.search(subsample.rows,
                  {.a = {}, .max_distance = std::ranges::max(reaches), .k = 1, .own_limits = reaches},
                  [&](uint32_t member, uint32_t /*other*/) { is_exposed[member] = true; });
     return rows_where([&](uint32_t row) {
-      return is_core(row) && (sample.nearest[row] == kNoRow || is_exposed[sample.rows[sample.nearest[row]]]);
+      return is_core(row) &&
+             (subsample.nearest[row] == kNoRow || is_exposed[subsample.rows[subsample.nearest[row]]]);
     });
   }
 
   // Unites each of the core rows with a few in other components, which at least halves those that
   // can still grow. A row that finds fewer has no neighbour left, so only the others are returned.
-  Buffer<uint32_t> unite_across(Round& round, std::span<const uint32_t> cores) {
+  Buffer<uint32_t> unite_across(BoruvkaRound& round, std::span<const uint32_t> cores) {
     constexpr uint64_t kLinks = 4;
     Buffer<uint32_t> unfinished(join_.memory());
     uint32_t last = kNoRow;

@@ -41,10 +41,10 @@ class NeighborSearch {
     return strategy.taken + points.sum;
   }
 
-  // Whether the neighbours that weight() adds up are known to have at most this score. One lane does not
-  // tell.
-  VS_INLINE void watch_score(double score) { watched_ = score; }
-  [[nodiscard]] VS_INLINE bool stayed_within_watched() const { return kLanes > 1 && beyond_watched_ == 0; }
+  // A total is sure if every neighbour that weight() added up is known to have at most this score. With one
+  // lane the check is left out, and no total is sure.
+  VS_INLINE void set_sure_limit(double score) { sure_limit_ = score; }
+  [[nodiscard]] VS_INLINE bool is_total_sure() const { return kLanes > 1 && beyond_sure_limit_ == 0; }
 
   // Offers a ResultSet, or its like, at least the neighbours that it will keep.
   template <class Keeper>
@@ -76,7 +76,7 @@ class NeighborSearch {
 
     VS_INLINE void operator()(uint32_t position, Vector scores, unsigned lanes) {
       const PointTree& tree = search.tree_;
-      search.watch(scores, lanes);
+      search.check_sure_limit(scores, lanes);
       if (tree.weights != nullptr) {
         sum += sum_of_lanes(tree.weights + position, lanes);
       } else {
@@ -101,7 +101,7 @@ class NeighborSearch {
         near |= search.in_range(bounds.low, bounds.high) << i;
         if constexpr (kWeighs) {
           const unsigned lanes = search.in_range(bounds.high, bounds.low);
-          search.watch(bounds.high, lanes);
+          search.check_sure_limit(bounds.high, lanes);
           inside |= lanes << i;
         }
       }
@@ -178,8 +178,8 @@ class NeighborSearch {
     }
   };
 
-  VS_INLINE void watch(Vector scores, unsigned lanes) {
-    if constexpr (kLanes > 1) beyond_watched_ |= lanes & lane_bits(splat(watched_) < scores);
+  VS_INLINE void check_sure_limit(Vector scores, unsigned lanes) {
+    if constexpr (kLanes > 1) beyond_sure_limit_ |= lanes & lane_bits(splat(sure_limit_) < scores);
   }
 
   // In a tree that outgrows the cache, the leaves of a block are then waited for together.
@@ -259,6 +259,6 @@ class NeighborSearch {
   Neighborhood wanted_;
   WorkCounter& work_;
   bool is_filtered_;
-  double watched_ = 0;
-  unsigned beyond_watched_ = 0;
+  double sure_limit_ = 0;
+  unsigned beyond_sure_limit_ = 0;
 };

@@ -115,7 +115,7 @@ struct PointTree {
   }
 
   // Vectors read whole blocks, so the last is filled up.
-  [[nodiscard]] VS_INLINE uint32_t slots_on(int level) const {
+  [[nodiscard]] VS_INLINE uint32_t padded_nodes_on(int level) const {
     return (nodes_on(level) + kSiblings - 1) / kSiblings * kSiblings;
   }
 
@@ -164,8 +164,8 @@ struct PointTree {
             all.begin + first_not_below(groups + all.begin, all.size(), wanted.filter.group + 1)};
   }
 
-  // Building is set_point() for each position of each leaf, and then set_node() for each slot of each level,
-  // from the leaves up. What lies past the end repeats the last point or node.
+  // Building is set_point() for each position of each leaf, and then set_node() for each node of each padded
+  // level, from the leaves up. What lies past the end repeats the last point or node.
   VS_INLINE void set_point(const PointRows& input, const uint32_t* rows, uint32_t position) const {
     const uint32_t row = rows[position < size ? position : size - 1];
     for (int axis = 0; axis < space.dimensions; ++axis) {
@@ -205,7 +205,7 @@ struct PointTree {
   template <class Visit>
   void for_each_array(const PointRows& input, Visit visit) {
     const size_t padded = size_t{nodes_on(0)} * kLeafPoints;
-    const size_t nodes = node(0, slots_on(0));
+    const size_t nodes = node(0, padded_nodes_on(0));
     visit(coordinates, padded * space.dimensions);
     visit(tie_ranks, size);
     visit(groups, input.groups != nullptr ? size : 0);

@@ -27,16 +27,17 @@ class GlobeJoinRun final : public JoinRun {
       : globe_(globe),
         job_(job),
         call_(call),
-        b_(globe, std::get<Points>(job.b), aside_.call, job.shared),
-        row_at_(scatter_buffer<uint32_t>(call, job.tie_ranks.size())) {
-    parallel_each(aside_.call, row_at_.size(), 4, [&](uint32_t row) { row_at_[job.tie_ranks[row]] = row; });
+        b_(globe, std::get<Points>(job.b), no_progress_.call, job.shared),
+        rows_by_tie_rank_(scatter_buffer<uint32_t>(call, job.tie_ranks.size())) {
+    parallel_each(no_progress_.call, rows_by_tie_rank_.size(), 4,
+                  [&](uint32_t row) { rows_by_tie_rank_[job.tie_ranks[row]] = row; });
     job_.b = b_.positions();
     chords_ = engine.open(job_, engine_part_.call);
   }
 
   void search(const Search& search) override {
     search_ = search;
-    a_ = search.is_self ? &b_ : &other_a_.emplace(globe_, std::get<Points>(search.a), aside_.call);
+    a_ = search.is_self ? &b_ : &other_a_.emplace(globe_, std::get<Points>(search.a), no_progress_.call);
     search_.a = a_->positions();
     unread_ = {};
     is_drained_ = false;
@@ -48,8 +49,8 @@ class GlobeJoinRun final : public JoinRun {
       on_host_ = open_join_run(std::make_unique<HostSearcher>(*this), {}, call_);
       on_host_->search(search_);
     } else if (!search.wants_totals()) {
-      asked_ = search.k >= b_.size() ? kAllMatches : search.k + kSpareCandidates + search.k / 32;
-      search_chords(globe_.outer_chord(search.max_distance), asked_);
+      candidates_asked_ = search.k >= b_.size() ? kAllMatches : search.k + kSpareCandidates + search.k / 32;
+      search_chords(globe_.outer_chord(search.max_distance), candidates_asked_);
     }
   }
 
@@ -60,7 +61,7 @@ class GlobeJoinRun final : public JoinRun {
     while (gather_lists()) {
       drop_hopeless();
       measure();
-      settle_lists(aside_.call);
+      settle_lists(no_progress_.call);
       Match* const end =
           std::remove_if(candidates_.begin(), candidates_.begin() + complete_, [&](const Match& match) {
             interrupts_.spend(2);
@@ -177,7 +178,7 @@ class GlobeJoinRun final : public JoinRun {
   }
 
   void build_tree() {
-    if (!tree_) tree_.emplace(globe_, b_, row_at_, job_, aside_.call);
+    if (!tree_) tree_.emplace(globe_, b_, rows_by_tie_rank_, job_, no_progress_.call);
   }
 
   // Takes candidates from the engine until those of at least one probe are complete. False at the batch's
@@ -217,8 +218,8 @@ class GlobeJoinRun final : public JoinRun {
       if (list.matches.size() > search_.k) {
         const double last_chord = list.matches[search_.k - 1].distance;
         const double rival = globe_.rival_chord(last_chord);
-        list.is_proven =
-            list.matches.size() < asked_ || list.matches.back().distance > rival || rival == last_chord;
+        list.is_proven = list.matches.size() < candidates_asked_ || list.matches.back().distance > rival ||
+                         rival == last_chord;
         for (Match& match : list.matches) {
           interrupts_.spend(2);
           if (!list.is_proven || match.distance > rival) match.distance = kDropped;
@@ -231,16 +232,16 @@ class GlobeJoinRun final : public JoinRun {
 
   void measure() {
     constexpr uint64_t kGrain = 128;
-    parallel_for(aside_.call, complete_, kGrain,
-                 [&](Range range, int /*worker*/, InterruptCheck& interrupts) {
-                   interrupts.spend(Globe::kCostOfDistance * range.size());
-                   for (Match& match : std::span(&candidates_[range.begin], range.size())) {
-                     if (match.distance == kDropped) continue;
-                     const double distance =
-                         globe_.distance((*a_)[match.a], b_[row_at_.empty() ? match.b : row_at_[match.b]]);
-                     match.distance = distance <= search_.limit(match.a) ? distance : kDropped;
-                   }
-                 });
+    parallel_for(
+        no_progress_.call, complete_, kGrain, [&](Range range, int /*worker*/, InterruptCheck& interrupts) {
+          interrupts.spend(Globe::kCostOfDistance * range.size());
+          for (Match& match : std::span(&candidates_[range.begin], range.size())) {
+            if (match.distance == kDropped) continue;
+            const double distance = globe_.distance(
+                (*a_)[match.a], b_[rows_by_tie_rank_.empty() ? match.b : rows_by_tie_rank_[match.b]]);
+            match.distance = distance <= search_.limit(match.a) ? distance : kDropped;
+          }
+        });
   }
 
   void settle_lists(const Call& call) {
@@ -269,19 +270,19 @@ class GlobeJoinRun final : public JoinRun {
   const Globe globe_;
   JoinJob job_;  // with positions as its values
   const Call& call_;
-  SubMonitor aside_{call_, 0, 0};  // the engine alone tells how far a batch is
+  SubMonitor no_progress_{call_, 0, 0};  // the engine alone tells how far a batch is
   SubMonitor engine_part_{call_, 0, 1};
-  InterruptCheck interrupts_{aside_};
+  InterruptCheck interrupts_{no_progress_};
   Sites b_;
   GeocentricBox box_of_b_ = b_.box(interrupts_);
-  Buffer<uint32_t> row_at_;  // by tie rank
+  Buffer<uint32_t> rows_by_tie_rank_;
   std::optional<GlobeTree> tree_;
 
   Search search_;
   Buffer<double> own_chords_{call_.memory};
   const Sites* a_ = nullptr;
   std::optional<Sites> other_a_;  // where the probes are not side b
-  uint64_t asked_ = 0;
+  uint64_t candidates_asked_ = 0;
   std::unique_ptr<JoinRun> chords_;
   std::unique_ptr<JoinRun> on_host_;
   std::span<const Match> unread_;

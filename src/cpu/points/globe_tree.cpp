@@ -173,7 +173,7 @@ class GlobeTree::Traversal {
 
   [[nodiscard]] Site first_site(int level, uint32_t index) const {
     const uint32_t tie_rank = tree_.tie_ranks[index << shift_of(level)];
-    return owner_.sites_[owner_.row_at_.empty() ? tie_rank : owner_.row_at_[tie_rank]];
+    return owner_.sites_[owner_.rows_by_tie_rank_.empty() ? tie_rank : owner_.rows_by_tie_rank_[tie_rank]];
   }
 
   const GlobeTree& owner_;
@@ -187,11 +187,11 @@ class GlobeTree::Traversal {
   uint64_t landmarks_ = 0;  // so far
 };
 
-GlobeTree::GlobeTree(const Globe& globe, const Sites& sites, std::span<const uint32_t> row_at,
+GlobeTree::GlobeTree(const Globe& globe, const Sites& sites, std::span<const uint32_t> rows_by_tie_rank,
                      const JoinJob& job, const Call& call)
     : globe_(globe),
       sites_(sites),
-      row_at_(row_at),
+      rows_by_tie_rank_(rows_by_tie_rank),
       index_(build_point_index({{}, sites.positions(), call}, rows_of(job), call)) {}
 
 void GlobeTree::find(const Site& probe, ResultSet& results, InterruptCheck& interrupts) const {

@@ -13,10 +13,9 @@ namespace vs {
 // share one.
 class GlobeTree {
  public:
-  // The job's values are the positions of the sites. `row_at` gives the row of each tie rank, unless the job
-  // has none.
-  GlobeTree(const Globe& globe, const Sites& sites, std::span<const uint32_t> row_at, const JoinJob& job,
-            const Call& call);
+  // The job's values are the positions of the sites. `rows_by_tie_rank` is empty if the job has no tie ranks.
+  GlobeTree(const Globe& globe, const Sites& sites, std::span<const uint32_t> rows_by_tie_rank,
+            const JoinJob& job, const Call& call);
 
   // Completes the results of one probe.
   void find(const Site& probe, ResultSet& results, InterruptCheck& interrupts) const;
@@ -26,7 +25,7 @@ class GlobeTree {
 
   const Globe& globe_;
   const Sites& sites_;
-  std::span<const uint32_t> row_at_;
+  std::span<const uint32_t> rows_by_tie_rank_;
   Index index_;
   PointTree tree_ = point_tree_in(index_);
 };

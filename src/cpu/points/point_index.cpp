@@ -40,7 +40,7 @@ PointTree point_tree_in(Index::Reader index) {
 
 void set_tree_nodes(const PointTree& tree, const Call& call) {
   for (int level = 0; level <= tree.top; ++level) {
-    parallel_each(call, tree.slots_on(level), 2 * kLeafPoints * tree.space.dimensions,
+    parallel_each(call, tree.padded_nodes_on(level), 2 * kLeafPoints * tree.space.dimensions,
                   [&](uint32_t index) { tree.set_node(level, index); });
   }
 }

@@ -51,9 +51,9 @@ HWY_NOINLINE void find_in(const PointTree& tree, const double* point, double lim
   NeighborSearch neighbors(query, {limit, search.exclude_coincident, results.filter()}, work);
   if (search.wants_totals()) {
     const bool wants_sure = search.sure_distance >= 0;
-    if (wants_sure) neighbors.watch_score(tree.space.limit_of(search.sure_distance));
+    if (wants_sure) neighbors.set_sure_limit(tree.space.limit_of(search.sure_distance));
     results.add_weight(neighbors.weight());
-    results.set_sure(wants_sure && neighbors.stayed_within_watched());
+    results.set_sure(wants_sure && neighbors.is_total_sure());
   } else if (search.k >= tree.size) {
     neighbors.for_each(
         [&](uint32_t position, double distance) { results.offer(distance, tree.tie_ranks[position]); });

@@ -14,10 +14,11 @@ double time_at(const Stretch<kOnSphere>& stretch, double share) {
   return share < 1 ? lesser(stretch.start + share * (stretch.end - stretch.start), stretch.end) : stretch.end;
 }
 
-// The share at which the two part, going from `inner`, where they are near, to `outer`, which is 0 or 1.
+// The share of the stretch at which the distance rises above the limit, between `inner`, where it is within
+// the limit, and `outer`, which is 0 or 1.
 template <bool kOnSphere>
-double parting(const Stretch<kOnSphere>& stretch, double inner, double outer, double max_distance,
-               double squared_limit) {
+double limit_crossing(const Stretch<kOnSphere>& stretch, double inner, double outer, double max_distance,
+                      double squared_limit) {
   const Position& at_outer = outer == 0 ? stretch.first : stretch.last;
   if (dot(at_outer, at_outer) <= squared_limit) return outer;
   if (kOnSphere) {
@@ -45,7 +46,7 @@ void for_each_encounter(const TrackSet& a, const TrackSet& b, const Space& space
     const Moment nearest = stretch.nearest();
     if (nearest.squared > limit) return;
     const auto edge = [&](double outer) {
-      return time_at(stretch, parting(stretch, nearest.share, outer, max_distance, limit));
+      return time_at(stretch, limit_crossing(stretch, nearest.share, outer, max_distance, limit));
     };
     const Encounter own{edge(0), edge(1), time_at(stretch, nearest.share), space.distance(nearest.squared)};
     if (open && own.start <= open->end) {
