@@ -1,6 +1,6 @@
 // A join whose index gives candidates, which are then measured. Each probe gets a limit, and every row whose
 // best case comes before it is measured. For the k nearest the limit is the k-th best of the seeds: the few
-// rows with the best best cases.
+// rows whose best cases come first.
 #pragma once
 
 #include <optional>
@@ -84,7 +84,7 @@ class FilterAndRefine : public Searcher {
   Order write(const ProbeRules& rules, const Slots& slots) final;
 
  protected:
-  // On the card.
+  // The array is on the card.
   [[nodiscard]] const uint32_t* rows_by_tie_rank() const { return rows_.data(); }
 
   const Stream& stream_;

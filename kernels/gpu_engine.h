@@ -34,10 +34,10 @@ class GpuEngine : public Engine {
   [[nodiscard]] virtual bool is_healthy() noexcept = 0;
 };
 
-// Leaving them unused lets one card run the kernels of those that have none.
+// With kUnused, a card that has tensor cores runs the kernels for cards that have none.
 enum class TensorCores { kWherePresent, kUnused };
 
-// Never empty.
+// The result is never empty: without a card, its one entry says why.
 std::vector<Device> list_devices();
 
 // Throws Cause::kNoGpu with the reason as its detail. A limit of 0 means half of the card's memory.

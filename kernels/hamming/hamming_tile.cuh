@@ -18,7 +18,7 @@ template <class T>
 using ForLaneProbes = std::array<T, kLaneProbes>;
 using StepDistances = ForLaneProbes<std::array<uint32_t, kLaneRows>>;
 
-// g and t.
+// The g and the t of lane 4g + t.
 VS_DEVICE uint32_t quad() { return lane() / 4; }
 VS_DEVICE uint32_t lane_in_quad() { return lane() % 4; }
 

@@ -92,7 +92,7 @@ void search_each(const Stream& stream, const PointTree& tree, const Task& task, 
   const uint64_t steps_in_launch = stream.card().cells_in_launch / cells_in_step;
   std::array<std::optional<DeviceArray<uint32_t>>, 2> given_up;
   const double total = count;
-  // A slow card has less patience.
+  // A slow card gives each search fewer steps at first.
   uint64_t steps = std::clamp<uint64_t>(steps_in_launch / kFewSteps / kGrowth, 1, kFewSteps);
   for (int tries = 0; count > 0; ++tries, steps = std::min(steps * kGrowth, kMostSteps)) {
     Round round{items, count, static_cast<int32_t>(steps), 0,

@@ -29,7 +29,8 @@ class DeviceShapes {
   MirroredShapes<kSpace> view_;
 };
 
-// For each multiprocessor. The searches wait for memory, so more warps are worth some spilled registers.
+// The fewest blocks that a multiprocessor is to hold at once. The searches wait for memory, so more warps are
+// worth some spilled registers.
 constexpr int kLeastBlocks = 4;
 
 }  // namespace vs::gpu

@@ -10,7 +10,7 @@
 
 namespace vs::gpu {
 
-// As the distance of a pair that is not to be measured.
+// The distance that marks a pair as not to be measured.
 constexpr double kSkipped = -1;
 
 // The pairs are on the card. Each names a shape of either side, and the farthest distance that is of

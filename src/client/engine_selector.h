@@ -25,7 +25,7 @@ class EngineSelector final : private ProgressMonitor {
 
   [[nodiscard]] int threads() const { return call_.threads; }
 
-  // So many processes have such a run, and would all move.
+  // Each of the processes has a run like this one, and all would move to the card together.
   void share_card_among(int processes) { processes_ = processes; }
   [[nodiscard]] int cores() const { return processes_ * call_.threads; }
 

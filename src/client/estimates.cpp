@@ -61,7 +61,7 @@ Seconds shape_index_time(const Geometries& shapes, int threads) {
   return shape_trees_time(shapes, threads) + building_time(times(shapes.size(), kRow), threads);
 }
 
-// So are the pieces of tracks, and their kernels too give a pair to a thread.
+// Tracks are estimated as shapes are: the host builds their index, and a thread of the card takes one pair.
 bool is_like_shapes(const Metric& metric) {
   return metric.is_between_nearest_points() || metric.is_in_time();
 }
@@ -76,7 +76,7 @@ double geodesics_share(const Metric& metric, double max_distance) {
   return metric.is_between_nearest_points() && metric.space.kind() == kSphere && max_distance > 0 ? 0.8 : 0;
 }
 
-// Through the arena and over the bus.
+// The time for bytes to pass through the arena and over the bus.
 Seconds transfer_time(uint64_t bytes) {
   constexpr Seconds kByte{0.25e-9};
   return kRoundTrips + times(bytes, kByte);
@@ -171,7 +171,7 @@ Seconds cpu_opening_time(const JoinJob& job, int threads) {
 }
 
 Seconds gpu_opening_time(const JoinJob& job) {
-  // The service pins their arenas one after another.
+  // The service pins the arenas of the processes one after another.
   constexpr Seconds kForEachProcess{6e-3};
   const int others = job.shared != nullptr ? job.shared->processes() - 1 : 0;
   const Geometries* const shapes = shapes_of(job);

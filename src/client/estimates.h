@@ -14,12 +14,12 @@ namespace vs {
 // What a card needs for some work.
 struct GpuEstimate {
   Seconds fixed;
-  // In binary64, where they can be counted. Other work is pruned alike on both engines.
+  // The binary64 operations, where they can be counted. Other work is pruned alike on both engines.
   std::optional<double> operations = std::nullopt;
   // Of the CPU engine's time, what the service spends on the host too.
   double share_on_host = 0;
 
-  // Given what the CPU's threads take for the same.
+  // `cpu_time` is what `threads` threads of the CPU take for the same work.
   [[nodiscard]] Seconds time_on(const Device& card, Seconds cpu_time, int threads) const;
 };
 

@@ -18,7 +18,8 @@ size_t slot_budget(const Budget& memory, size_t taken);
 // A run that is open in the service, and its connection. The arena holds the job, and then scratch space.
 class RemoteRun {
  public:
-  // Of the clients that give the same key, other than 0, only one sends the job. Its copy is not counted.
+  // Of the clients that give the same key, other than 0, only one sends the job. The arena's copy of a shared
+  // job does not count against the budget.
   RemoteRun(Connector& connector, const Encoded& opening, Fallback fallback, size_t scratch, const Call& call,
             uint64_t key = 0);
   RemoteRun(const RemoteRun&) = delete;

@@ -65,7 +65,8 @@ class ServiceJoinRun final : public JoinRun {
 
   const Call call_;
   const uint64_t b_rows_;
-  const size_t room_;  // for a slot; pinning takes time, so those who share a job share this too
+  // The bytes for a slot. Pinning takes time, so the processes that share a job divide one budget among them.
+  const size_t room_;
   const uint64_t capacity_;
   RemoteRun remote_;
   uint64_t a_rows_ = 0;

@@ -26,7 +26,7 @@ struct BinaryParts {
     return bits;
   }
 
-  // So many bits, from 2^exponent up.
+  // The `bits` bits of the magnitude from 2^exponent up.
   [[nodiscard]] VS_INLINE int64_t digit(int exponent, int bits) const {
     const int up = shift + kLeastExponent - exponent;
     if (up <= -64 || up >= 64) return 0;

@@ -15,7 +15,7 @@ class Budget {
   void take(size_t bytes);
   void give_back(size_t bytes) noexcept { used_ -= bytes; }
 
-  // Not while threads share it.
+  // Raises the limit. No other thread may use the budget meanwhile.
   void extend(size_t bytes) { limit_ += bytes; }
 
   [[nodiscard]] size_t limit() const { return limit_; }

@@ -1,4 +1,4 @@
-// What an engine is given besides the job: memory, threads, and someone to answer to.
+// What an engine is given besides the job: a memory budget, threads and a progress monitor.
 #pragma once
 
 #include <chrono>
@@ -55,7 +55,7 @@ struct Call {
   int threads = 1;
 };
 
-// Tells a monitor of a part of the work in terms of the whole.
+// Maps the progress of a part of the work to the shares `from` to `to` of the whole call's.
 class SubMonitor final : public ProgressMonitor {
  public:
   SubMonitor(const Call& whole, double from, double to)

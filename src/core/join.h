@@ -23,10 +23,10 @@ inline uint64_t size_of(const JoinValues& values) {
   return std::visit([](const auto& kind) { return kind.size(); }, values);
 }
 
-// The rows of side b, or of one batch.
+// The most rows of side b, or of one batch.
 constexpr uint64_t kMaxJoinRows = std::numeric_limits<int32_t>::max();
 
-// As `k`.
+// The `k` of a search that wants every match.
 constexpr uint64_t kAllMatches = std::numeric_limits<uint64_t>::max();
 
 // The group of a probe that shares it with no row of side b.
@@ -79,7 +79,7 @@ struct Search {
   std::span<const double> own_limits{};
   // Any k matches will do, so a searcher whose bounds cannot tell the nearest may stop at its first k.
   bool any_will_do = false;
-  // A searcher that sees it on the way may say of a total that none of its matches is farther than this.
+  // A searcher may mark a total as sure if none of its matches is farther than this. Negative for none.
   double sure_distance = -1;
 
   [[nodiscard]] double limit(uint32_t probe) const {

@@ -42,8 +42,9 @@ class ResultSet {
   }
 
   // Takes the place of offer() for a searcher that adds up the weights itself.
-  void set_sure(bool is_sure) { is_sure_ = is_sure; }
   void add_weight(int64_t weight) { total_ = total_.value_or(0) + weight; }
+  // Says that no match in the total is farther than the search's sure_distance.
+  void set_sure(bool is_sure) { is_sure_ = is_sure; }
 
   [[nodiscard]] size_t size() const { return kept_.size(); }
 

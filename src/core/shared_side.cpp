@@ -19,7 +19,7 @@ void for_each_array(JoinValues& values, Visit visit) {
 
 }  // namespace
 
-// The first array has the values' own fields, of which the reader replaces the addresses.
+// The first array is a copy of the JoinValues itself, and read_values() points its spans at the other arrays.
 void add_values(Index& index, const JoinValues& values) {
   auto& header = index.keep(std::array{values});
   index.add(header);

@@ -26,11 +26,11 @@ class SharedSide {
   // side that no other process has.
   [[nodiscard]] virtual uint64_t key() const = 0;
 
-  // Those that are at work on the join, and at least 1.
+  // The number of processes at work on the join; at least 1.
   [[nodiscard]] virtual int processes() const = 0;
 };
 
-// For several runs of one process.
+// A side that only the runs of one process share.
 class LocalSide final : public SharedSide {
  public:
   Index once(Product product, const Call& call, const Build& build) override {

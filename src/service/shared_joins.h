@@ -16,7 +16,7 @@ class SharedJoin {
   // Polls the monitor while another session waits for the job or builds its index.
   std::unique_lock<std::mutex> lock(ProgressMonitor& monitor);
 
-  // It is built if no run has it, as when all have let go of it for lack of memory.
+  // Builds the index if no run holds it: at first, and after all runs have released it for lack of memory.
   std::shared_ptr<JoinIndex> index(GpuEngine& engine, const Call& call);
 
   std::shared_ptr<const SentJob> job;  // set once, under the lock

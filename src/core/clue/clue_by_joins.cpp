@@ -106,7 +106,7 @@ class ClueByJoins {
   // The rows of the ranks below this number outrank the row.
   [[nodiscard]] uint32_t ranks_above(uint32_t row) const { return std::min(ranks_[row], outranking_); }
 
-  // The match is of a row with a rank.
+  // The match's `a` is a row, and its `b` is the rank of a possible parent.
   void offer_parent(const Match& match) {
     const uint32_t row = match.a;
     double& distance = results_[row].parent_distance;

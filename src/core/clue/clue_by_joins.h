@@ -9,7 +9,7 @@
 
 namespace vs {
 
-// What settles equal densities: a run of numbers for each row.
+// The coordinates of each row, which break ties between equal densities.
 struct TieCoordinates {
   std::span<const double> values;
   std::span<const uint64_t> starts;  // and the end of the last

@@ -100,7 +100,7 @@ struct BeginSums {
   VS_INLINE void operator()(uint32_t position) const { sums[position] = {{}, 0, ceiling, false}; }
 };
 
-// A search for the terms of the neighbours that lie elsewhere.
+// A search for the terms of the neighbours that do not coincide with the point.
 struct SumTerms {
   static constexpr bool kTakesSlices = true;
 

@@ -18,7 +18,7 @@
 
 namespace vs::clue {
 
-// Tells a monitor of a row of stages, each of which counts from 0 to 1. Between them the share stands still.
+// Maps the progress of consecutive stages, each from 0 to 1, to that of the call. The share never falls.
 class Stages : public ProgressMonitor {
  public:
   explicit Stages(const Call& whole)
@@ -127,7 +127,7 @@ class Clustering final : public ClueRun {
     executor_.run_until(0.75, [&] { sort_by({order.data(), nullptr, densities, 1, keys.data()}); });
   }
 
-  // They end up in either array.
+  // Returns whichever of the two arrays holds the roots in the end.
   uint32_t* find_roots(uint32_t* links, uint32_t* spare) {
     for (uint64_t span = 1; span < size_; span *= JumpPointers::kJump) {
       executor_.each(size_, JumpPointers{links, spare});

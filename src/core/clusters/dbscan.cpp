@@ -197,7 +197,7 @@ class Dbscan {
   }
 
   // The core rows that may have a neighbour in another component. By the triangle inequality, a member of the
-  // subsample that has none within eps plus its radius speaks for all rows that it is nearest to.
+  // subsample that has none within eps plus its radius rules out all rows that it is nearest to.
   Buffer<uint32_t> exposed_cores(BoruvkaRound& round, const Subsample& subsample) {
     constexpr double kRounding = 1 + 0x1p-30;
     Buffer<double> reaches(join_.memory(), subsample.rows.size());

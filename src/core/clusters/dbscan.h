@@ -11,7 +11,7 @@ namespace vs {
 
 constexpr int32_t kNoise = -1;
 
-// A grid takes the place of the engine for points in the plane. It knows nothing of a globe.
+// For points in the plane a grid may take the place of the engine. Longitudes and latitudes need kNever.
 enum class UseGrid : uint8_t { kNever, kWhereItPays };
 
 // A core row has `min_points` rows within `eps`, itself included. A border row joins its nearest core row,

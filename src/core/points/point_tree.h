@@ -71,7 +71,7 @@ struct Neighborhood {
   }
 };
 
-// A search that may stop above this weight never stops.
+// As the `enough` of NeighborSearch::weight(), it asks for the whole sum.
 constexpr int64_t kAnyWeight = std::numeric_limits<int64_t>::max();
 
 // What a search knows of a node's points, besides their box.

@@ -140,6 +140,7 @@ inline auto fields(Descriptors& m) { return std::tie(m.words, m.words_each); }
 inline auto fields(JoinJob& m) {
   return std::tie(m.measure, m.b, m.tie_ranks, m.grouping, m.groups, m.weights);
 }
+// `sure_distance` stays behind: a card marks no total as sure.
 inline auto fields(Search& m) {
   return std::tie(m.a, m.max_distance, m.k, m.groups, m.excluded, m.exclude_coincident, m.reduction,
                   m.is_self, m.own_limits, m.any_will_do);

@@ -24,7 +24,7 @@ struct Leg {
     return m < end ? ((m - start) + later) / (end - start) : 1;
   }
 
-  // In flat space a position is the sum of these two.
+  // In flat space a position is last_fix() plus since_last_fix().
   [[nodiscard]] VS_INLINE Position last_fix(double share) const {
     return {share < 1 ? from.x : to.x, share < 1 ? from.y : to.y, share < 1 ? from.z : to.z};
   }
@@ -47,7 +47,7 @@ struct Leg {
   }
 
  private:
-  // Up to pi. Libraries round sin() differently.
+  // The Taylor series, for angles up to pi. Libraries round sin() differently.
   static VS_INLINE double sine(double angle) {
     constexpr int kTerms = 14;
     double series = 1;
@@ -70,7 +70,8 @@ struct LegPair {
     return (a.last_fix(s) - b.last_fix(t)) + (a.since_last_fix(s) - b.since_last_fix(t));
   }
 
-  // Into how many stretches so much time is cut, so that neither moves far along an arc in one.
+  // The number of stretches into which a duration is cut, so that neither track moves far along an arc in
+  // one.
   [[nodiscard]] VS_INLINE int stretches_in(double duration) const {
     constexpr int kMost = 64;
     if (!kOnSphere || !(a.is_long() || b.is_long())) return 1;

@@ -1,5 +1,5 @@
-// Each node splits its pieces at the median, in space and in time by turns. That needs no rate of exchange
-// between the two, and an outlier in either costs nothing.
+// Each node splits its pieces at the median, in space and in time by turns. So no length is ever compared
+// with a duration, and an outlier in either costs nothing.
 #include "core/tracks/track_tree.h"
 
 #include <algorithm>

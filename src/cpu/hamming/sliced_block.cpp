@@ -107,7 +107,7 @@ HWY_INLINE TwoBits add_planes(const uint64_t* planes, const uint16_t* offsets, B
   }
 }
 
-// Tells of the rows that `planes` points at in the first plane.
+// Gives a bit for each row whose score is below `bar`. `planes` points at those rows in the first plane.
 HWY_INLINE Bits scores_below(const uint64_t* planes, uint32_t words, const uint16_t* offsets, uint64_t bar) {
   constexpr int kMostDigits = std::bit_width(SlicedBlock::score_ceiling(SlicedBlock::kMostWords));
   constexpr int kTop = std::countr_zero(SlicedBlock::kCountedInAWord);  // only one carry a word gets past it

@@ -43,7 +43,7 @@ class LeafCount {
     std::array<uint64_t, kLeafPoints / kInWord> words_{};
   };
 
-  // The block is counted on its level.
+  // `index` counts the blocks of this level.
   void visit_block(int level, uint32_t index, unsigned points) {
     const uint32_t block = tree_.block_number(level, index);
     const unsigned nodes = tree_.nodes_in_block(level, index);

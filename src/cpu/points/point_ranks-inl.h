@@ -8,7 +8,7 @@ class PointRanks {
   VS_INLINE PointRanks(const PointTree& tree, const Probes& probes, LaneRanks& ranks)
       : tree_(tree), probes_(probes), ranks_(ranks) {}
 
-  // The block is counted on its level. False if too many points are near.
+  // `index` counts the blocks of this level. False if too many points are near.
   bool visit_block(int level, uint32_t index) {
     const uint32_t block = tree_.block_number(level, index);
     const unsigned nodes = tree_.nodes_in_block(level, index);

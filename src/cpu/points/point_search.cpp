@@ -178,7 +178,7 @@ class PointSearcher final : public Searcher {
     GroupRanks ranks_;
   };
 
-  // On the first three axes.
+  // The box of the tree on its first three axes.
   [[nodiscard]] Box<double, k3D> extent() const {
     Box<double, k3D> box{};
     for (int axis = 0; axis < std::min(tree_.space.dimensions, 3); ++axis) {
