@@ -57,6 +57,13 @@ def test_examples_run_and_give_what_is_shown(page: Path, host: str) -> None:
         admin.run("ALTER SYSTEM RESET ALL; SELECT pg_reload_conf()")
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_example_or_output_escapes_the_check(page: Path) -> None:
+    text = page.read_text(encoding="utf-8")
+    assert text.count("```sql") == len(examples(page))
+    assert text.count("```output") == sum(example.output is not None for example in examples(page))
+
+
 def test_an_unchanged_join_is_accelerated_by_what_the_readme_advises(host: str) -> None:
     def is_accelerated() -> bool:
         with Connection(f"host={host} dbname=gis") as sql:

@@ -214,12 +214,67 @@ def test_a_recipe_equals_brute_force(tables: Connection, recipe: str) -> None:
     assert rounded(tables, same_rows(tables, recipe)) == expected
 
 
-@pytest.mark.parametrize(
-    "recipe", [recipe for recipe in RECIPES if re.search("LATERAL|EXISTS| ON (ST|VS)_", recipe)], ids=ending
-)
-def test_a_join_in_a_recipe_gets_our_node(tables: Connection, recipe: str) -> None:
+ACCELERATED = re.compile(r"LATERAL|EXISTS| ON (ST|VS)_|ORDER BY (ST|VS)_|WHERE id = 7\)")
+
+
+@pytest.mark.parametrize("recipe", [recipe for recipe in RECIPES if ACCELERATED.search(recipe)], ids=ending)
+def test_a_join_or_search_in_a_recipe_gets_our_node(tables: Connection, recipe: str) -> None:
     assert nodes(tables, recipe)
 
 
 def test_some_stops_lie_in_a_park(tables: Connection) -> None:
     assert int(tables.run("SELECT count(*) FROM stops s JOIN parks p ON ST_Within(s.geom, p.geom)")) > 3
+
+
+# PostGIS measures in a plane, and wants M to rise at every fix. This projection is of our sphere, and
+# true to scale within 0.002% where the ships sail.
+FLAT_TRIPS = """
+CREATE TABLE flat AS
+SELECT id, ship, ST_Transform(ST_RemoveRepeatedPoints(geog::geometry), '+proj=longlat +R=6371008.771',
+                              '+proj=aeqd +lon_0=10.35 +lat_0=54.5 +R=6371008.771') AS geom
+FROM trips;
+CREATE TABLE apart AS
+SELECT a.id AS a, b.id AS b,
+       least(ST_FrechetDistance(a.geom, b.geom), ST_FrechetDistance(a.geom, ST_Reverse(b.geom))) AS d
+FROM flat a, flat b"""
+
+
+@pytest.fixture(scope="module")
+def ships(tables: Connection) -> Connection:
+    """Also has the tables that the page on tracks makes."""
+    for example in examples(ROOT / "docs/tracks.md"):
+        tables.run(example.sql)
+    tables.run(FLAT_TRIPS)
+    return tables
+
+
+def test_each_fix_is_in_one_trip(ships: Connection) -> None:
+    # Six ferries sail four times and one ship once, each time with 41 distinct fixes.
+    assert ships.run("SELECT count(*), ST_NPoints(geom) FROM flat GROUP BY 2") == "25|41"
+
+
+def test_the_routes_and_their_typical_trips_equal_brute_force(ships: Connection) -> None:
+    brute_force = """
+        WITH RECURSIVE near AS (SELECT a, b FROM apart WHERE d <= 500),
+        reached AS (SELECT a AS id, a AS core FROM near GROUP BY a HAVING count(*) >= 3
+                    UNION SELECT b, core FROM reached JOIN near ON a = id),
+        members AS (SELECT id, min(core) AS route FROM reached GROUP BY id)
+        SELECT DISTINCT ON (m.route) array_agg(b ORDER BY b), a
+        FROM apart JOIN members m ON m.id = a JOIN members n ON n.id = b AND n.route = m.route
+        GROUP BY m.route, a ORDER BY m.route, sum(d)"""
+    found = """SELECT ARRAY(SELECT unnest(r.trips) ORDER BY 1), t.id
+               FROM routes r JOIN trips t ON t.geog = r.typical WHERE route IS NOT NULL"""
+    expected = usual_rows(ships, brute_force)
+    assert len(expected) == 3
+    assert usual_rows(ships, found) == expected
+
+
+def test_the_meetings_are_at_the_closest_approaches_of_postgis(ships: Connection) -> None:
+    closest = """(SELECT a.ship, b.ship AS other, ST_DistanceCPA(a.geom, b.geom) AS distance,
+                         ST_ClosestPointOfApproach(a.geom, b.geom) AS m
+                  FROM flat a JOIN flat b ON a.ship < b.ship AND ST_DistanceCPA(a.geom, b.geom) <= 300)"""
+    # A ship sends a fix a minute, so one is within 30 s of any moment.
+    matched = f"""SELECT count(*), count(c.ship), count(e.ship) FROM {closest} c FULL JOIN meetings e
+                  ON (c.ship, c.other) = (e.ship, e.other) AND abs(c.distance - e.distance) < 0.05
+                  AND m - extract(epoch FROM began) BETWEEN 0 AND seconds AND abs(ST_M(place) - m) <= 30"""
+    assert usual_rows(ships, matched) == ["13|13|13"]
