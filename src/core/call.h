@@ -103,4 +103,18 @@ class InterruptCheck {
   double share_done_ = 0;
 };
 
+// For code that takes a call, from a thread that has only an interrupt check.
+class SingleThreadCall final : public ProgressMonitor {
+ public:
+  SingleThreadCall(Budget& memory, InterruptCheck& interrupts)
+      : call{memory, *this, report_}, interrupts_(interrupts) {}
+  void poll(double /*share_done*/) override { interrupts_.spend(work_per_poll()); }
+
+  const Call call;
+
+ private:
+  EngineReport report_;
+  InterruptCheck& interrupts_;
+};
+
 }  // namespace vs

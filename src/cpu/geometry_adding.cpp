@@ -1,7 +1,6 @@
 // The methods of GeometryBatch that add one geometry.
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "core/coordinate.h"
 #include "core/curves/arc.h"
@@ -187,28 +186,6 @@ void GeometryBatch::add(const SerializedGeometry& geometry, InterruptCheck& inte
   if (max_gap_) settle_fixes(interrupts);
   if (wants_one_part_) check_part_count(part_starts_.size() - 1 - geometry_starts_.back());
   finish_geometry(interrupts);
-}
-
-void GeometryBatch::add_points(std::span<const double> coordinates, InterruptCheck& interrupts) {
-  // In the plane a geometry needs no finishing, so many are added at a time.
-  const size_t at_once = space_ == kPlane ? 2 * kBetweenPolls : 2;
-  for (size_t done = 0; done < coordinates.size(); done += at_once) {
-    const size_t count = std::min(coordinates.size() - done, at_once) / 2;
-    const uint64_t first = part_starts_.back();
-    const auto count_on = [](Buffer<uint64_t>& starts, size_t more) {
-      starts.resize(starts.size() + more);
-      std::iota(starts.end() - more - 1, starts.end(), *(starts.end() - more - 1));
-    };
-    interrupts.spend(16 + 4 * count);
-    resize_samples(first + count);
-    split_coordinates({reinterpret_cast<const std::byte*>(&coordinates[done]), static_cast<uint32_t>(count)},
-                      &x_[first], &y_[first]);
-    roles_.resize(roles_.size() + count);
-    std::fill(roles_.end() - count, roles_.end(), kOpen);
-    count_on(part_starts_, count);
-    count_on(geometry_starts_, count - 1);
-    finish_geometry(interrupts);
-  }
 }
 
 void GeometryBatch::finish_geometry(InterruptCheck& interrupts) {

@@ -1,10 +1,13 @@
 #include "cpu/geometry_batch.h"
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "core/concatenate.h"
+#include "core/coordinate.h"
 #include "core/scatter.h"
+#include "cpu/coordinate_loops.h"
 
 namespace vs {
 
@@ -79,6 +82,33 @@ void GeometryBatch::truncate(uint64_t count) {
   for_each_axis([](Buffer<double>& axis) { axis.shrink(axis.size()); });
   if (parts > 0) roles_.shrink(parts);
   part_starts_.shrink(part_starts_.size());
+}
+
+void GeometryBatch::set_points(std::span<const double> coordinates, const Call& call) {
+  constexpr uint64_t kGrain = 1 << 14;  // whole vectors, so that only the last range overshoots
+  constexpr uint64_t kFirst = Geometries::kPadding;
+  const uint64_t count = coordinates.size() / 2;
+  resize_samples(kFirst + count);
+  clear_padding(kFirst + count);
+  part_starts_.resize(count + 1);
+  geometry_starts_.resize(count + 1);
+  roles_.resize(count);
+  if (space_ == kSphere) degrees_.resize(coordinates.size());
+  parallel_for(call, count, kGrain, [&](Range range, int /*worker*/, InterruptCheck& interrupts) {
+    interrupts.spend(16 * range.size());
+    const std::span<const double> own = coordinates.subspan(2 * range.begin, 2 * range.size());
+    const uint64_t first = kFirst + range.begin;
+    split_coordinates({std::as_bytes(own).data(), static_cast<uint32_t>(range.size())}, &x_[first],
+                      &y_[first]);
+    std::fill_n(&roles_[range.begin], range.size(), kOpen);
+    std::iota(&part_starts_[range.begin + 1], &part_starts_[range.end] + 1, first + 1);
+    std::iota(&geometry_starts_[range.begin + 1], &geometry_starts_[range.end] + 1, range.begin + 1);
+    if (space_ != kSphere) return;
+    std::for_each_n(&y_[first], range.size(), check_latitude);
+    std::ranges::copy(own, &degrees_[2 * range.begin]);
+    to_unit_vectors({&x_[first], &y_[first], &z_[first]}, range.size());
+  });
+  clear_padding(kFirst + count);
 }
 
 void GeometryBatch::add_all(std::span<const Geometries> pieces, const Call& call) {

@@ -46,8 +46,8 @@ class GeometryBatch {
   // Strokes, checks and densifies. Throws BadValue.
   void add(const SerializedGeometry& geometry, InterruptCheck& interrupts);
   void add_null();
-  // Each has an X and a Y, which are checked already. The batch is for `l2`.
-  void add_points(std::span<const double> coordinates, InterruptCheck& interrupts);
+  // Each has an X and a Y, which are checked already. The batch is empty, and for `l2`.
+  void set_points(std::span<const double> coordinates, const Call& call);
   // Each piece was gathered as this batch is.
   void add_all(std::span<const Geometries> pieces, const Call& call);
 

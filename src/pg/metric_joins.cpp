@@ -27,9 +27,7 @@ Geometries as_shapes(const JoinValues& values, const Metric& of_shapes, std::opt
   if (const auto* const shapes = std::get_if<Geometries>(&values)) return *shapes;
   if (!storage) storage.emplace(call.memory, 1, of_shapes);
   storage->reset(1);
-  SubMonitor aside(call, 0, 0);
-  InterruptCheck interrupts(aside);
-  storage->add_points(std::get<Points>(values).coordinates, interrupts);
+  storage->set_points(std::get<Points>(values).coordinates, SubMonitor(call, 0, 0).call);
   return storage->view();
 }
 
@@ -53,7 +51,7 @@ class MetricValues final : public ValueBatch {
     reader_.srids().check(geometry.srid());
     if (!geometries_) {
       GeometryBatch shapes(budget_, 1, reader_.options().metric_of_geometries());
-      shapes.add_points(coordinates_, interrupts);
+      shapes.set_points(coordinates_, SingleThreadCall(budget_, interrupts).call);
       geometries_ = std::move(shapes);
       coordinates_ = Buffer<double>(budget_);
     }

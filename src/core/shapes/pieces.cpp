@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "core/concatenate.h"
 #include "core/parallel.h"
 #include "core/scatter.h"
 #include "core/shapes/box_tree_build.h"
@@ -46,25 +47,33 @@ class Cutter {
 
   // The first pieces are in the order of their rows' tie ranks, which the sort keeps among equals.
   Pieces<kSpace> cut() && {
-    const size_t rows = job_.size();
-    parallel_for(call_, rows, 1024, [&](Range range, int /*worker*/, InterruptCheck& interrupts) {
-      InterruptCounter counter{interrupts};
-      interrupts.spend(32 * range.size());
-      for (auto row = static_cast<uint32_t>(range.begin); row < range.end; ++row) {
-        pieces_.boxes[job_.tie_rank(row)] = one_lane::box_of(ShapeView<kSpace>(shapes_, row), counter);
-        pieces_.rows[job_.tie_rank(row)] = row;
-      }
-    });
-    choose_lengths();
+    std::vector<Block> blocks;
+    while (kRowsInBlock * blocks.size() < job_.size()) blocks.emplace_back(call_.memory);
+    const auto for_each_block = [&](auto step) {
+      parallel_for(call_, job_.size(), kRowsInBlock, [&](Range range, int, InterruptCheck& interrupts) {
+        interrupts.spend(32 * range.size());
+        step(range, blocks[range.begin / kRowsInBlock], interrupts);
+      });
+    };
+    for_each_block([&](auto&&... arguments) { set_boxes(arguments...); });
+    choose_lengths(blocks);
+    for_each_block([&](auto&&... arguments) { cut_block(arguments...); });
+
+    const auto gather = [&]<class T>(Buffer<T>& all, Buffer<T> Block::*list) {
+      concatenate(all, blocks.size(), call_, [&](size_t i) { return std::span<const T>(blocks[i].*list); });
+    };
     Buffer<uint32_t> others(call_.memory);
     Buffer<uint32_t> needles(call_.memory);
-    for (uint32_t piece = 0; piece < pieces_.rows.size(); ++piece) {
-      interrupts_.spend(8);
-      const bool is_long = piece < rows && squared_diagonal(pieces_.boxes[piece]) > 4 * squared_length_;
-      const bool is_thin = is_long && is_needle(piece);
-      if (is_long && !is_thin) cut_row(piece);
-      (is_thin ? needles : others).push_back(piece);
-    }
+    gather(others, &Block::others);
+    gather(needles, &Block::needles);
+    gather(pieces_.boxes, &Block::further_boxes);
+    gather(pieces_.rows, &Block::further_rows);
+    blocks.clear();
+    const size_t further = pieces_.rows.size() - job_.size();
+    const size_t first = others.size();
+    others.resize(first + further);
+    parallel_each(call_, further, 1, [&](size_t i) { others[first + i] = job_.size() + i; });
+
     pieces_.first_needle = others.size();
     append_sorted(others, kAxesIn<kSpace>,
                   [&](uint32_t piece, InterruptCheck&) { return centre_key(piece); });
@@ -74,18 +83,54 @@ class Cutter {
   }
 
  private:
+  static constexpr uint64_t kRowsInBlock = 2048;
+
+  // What one thread makes of some rows. Each row's first piece has its place already.
+  struct Block {
+    explicit Block(Budget& memory)
+        : others(memory), needles(memory), further_boxes(memory), further_rows(memory) {}
+
+    double diagonals = 0;  // their sum
+    Buffer<uint32_t> others;
+    Buffer<uint32_t> needles;
+    Buffer<Bounds> further_boxes;
+    Buffer<uint32_t> further_rows;
+  };
+
+  void set_boxes(Range rows, Block& block, InterruptCheck& interrupts) {
+    InterruptCounter counter{interrupts};
+    double diagonals = 0;
+    for (auto row = static_cast<uint32_t>(rows.begin); row < rows.end; ++row) {
+      const Bounds box = one_lane::box_of(ShapeView<kSpace>(shapes_, row), counter);
+      pieces_.boxes[job_.tie_rank(row)] = box;
+      pieces_.rows[job_.tie_rank(row)] = row;
+      diagonals += std::sqrt(squared_diagonal(box));
+    }
+    block.diagonals = diagonals;
+  }
+
   // Pieces are so long that about one of their boxes covers a point. Among n needles a search opens about the
   // square root of n nodes, which pays where more of their boxes than that cover a point.
-  void choose_lengths() {
+  void choose_lengths(std::span<const Block> blocks) {
     double total = 0;
-    for (const Bounds& box : pieces_.boxes) {
-      interrupts_.spend(4);
-      total += std::sqrt(squared_diagonal(box));
-    }
+    for (const Block& block : blocks) total += block.diagonals;
     extent_ = usual_extent<kSpace>(pieces_.boxes);
     const double length = total > 0 ? 2 * (face_area(extent_) / total) : 0;
     squared_length_ = length * length;
     squared_needle_ = 4 * face_area(extent_) / std::sqrt(static_cast<double>(pieces_.boxes.size()));
+  }
+
+  void cut_block(Range first_pieces, Block& block, InterruptCheck& interrupts) {
+    Block own(call_.memory);  // its neighbours in the array are other threads'
+    own.others.resize(first_pieces.size());
+    own.others.clear();
+    for (auto piece = static_cast<uint32_t>(first_pieces.begin); piece < first_pieces.end; ++piece) {
+      const bool is_long = squared_diagonal(pieces_.boxes[piece]) > 4 * squared_length_;
+      const bool is_thin = is_long && is_needle(piece, interrupts);
+      if (is_long && !is_thin && may_cut_) cut_row(piece, own, interrupts);
+      (is_thin ? own.needles : own.others).push_back(piece);
+    }
+    block = std::move(own);
   }
 
   [[nodiscard]] Strip<double, kSpace> strip_of(uint32_t piece, InterruptCheck& interrupts) const {
@@ -94,37 +139,36 @@ class Cutter {
         {0, 1}, [&](uint64_t /*leaf*/) { return shape.vertices(); }, interrupts);
   }
 
-  bool is_needle(uint32_t piece) {
+  bool is_needle(uint32_t piece, InterruptCheck& interrupts) const {
     constexpr double kSlenderness = 16;
     const ShapeView<kSpace> shape(shapes_, pieces_.rows[piece]);
     const double squared = squared_diagonal(pieces_.boxes[piece]);
     const double most_pieces = shape.role(0) == kShell ? shape.part_count() : shape.vertices().count / 2;
     if (squared <= most_pieces * most_pieces * squared_needle_) return false;
-    const Strip<double, kSpace> strip = strip_of(piece, interrupts_);
+    const Strip<double, kSpace> strip = strip_of(piece, interrupts);
     return kSlenderness * (strip.high - strip.low) < std::sqrt(squared);
   }
 
   // The segments of lines, and whole rings, join a piece until it is long enough.
-  void cut_row(uint32_t first_piece) {
+  void cut_row(uint32_t first_piece, Block& block, InterruptCheck& interrupts) {
     const uint32_t row = pieces_.rows[first_piece];
     const ShapeView<kSpace> shape(shapes_, row);
-    if (pieces_.rows.size() + shape.vertices().count > kMaxJoinRows) return;
-    InterruptCounter counter{interrupts_};
-    size_t piece = first_piece;
+    InterruptCounter counter{interrupts};
+    Bounds* piece = &pieces_.boxes[first_piece];
     int vertices = 0;
-    pieces_.boxes[piece] = empty_box<double, kSpace>();
+    *piece = empty_box<double, kSpace>();
     const auto add = [&](Bounds box, int more_vertices) {
-      interrupts_.spend(8);
-      const Bounds joint = joint_box(pieces_.boxes[piece], box);
+      interrupts.spend(8);
+      const Bounds joint = joint_box(*piece, box);
       const double squared = squared_diagonal(joint);
-      if (vertices < 2 || squared <= squared_length_ || squared == squared_diagonal(pieces_.boxes[piece])) {
-        pieces_.boxes[piece] = joint;
+      if (vertices < 2 || squared <= squared_length_ || squared == squared_diagonal(*piece)) {
+        *piece = joint;
         vertices += more_vertices;
         return;
       }
-      piece = pieces_.rows.size();
-      pieces_.boxes.push_back(box);
-      pieces_.rows.push_back(row);
+      block.further_boxes.push_back(box);
+      block.further_rows.push_back(row);
+      piece = &block.further_boxes.back();
       vertices = more_vertices;
     };
     for (uint32_t i = 0; i < shape.part_count(); ++i) {
@@ -136,7 +180,7 @@ class Cutter {
         }
         continue;
       }
-      interrupts_.spend(32);
+      interrupts.spend(32);
       const Bounds box = one_lane::box_of(part, counter);
       if (leaf.shell == leaf.part || !holds(one_lane::box_of(shape.part(leaf.shell), counter), box)) {
         add(box, part.vertices.count);
@@ -190,7 +234,8 @@ class Cutter {
   const ShapeSet<kSpace>& shapes_;
   const JoinJob& job_;
   const Call& call_;
-  InterruptCheck interrupts_{call_.monitor};
+  // The numbers of all pieces must fit.
+  const bool may_cut_ = job_.size() + std::get<Geometries>(job_.b).total_samples() / 2 <= kMaxJoinRows;
   Pieces<kSpace> pieces_;
   Bounds extent_{};
   double squared_length_ = 0;

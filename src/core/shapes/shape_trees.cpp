@@ -37,20 +37,6 @@ bool is_spiky(const BoxTree<kSpace>& tree, InterruptCheck& interrupts) {
   return own_areas > 2 * joint_areas;
 }
 
-// A call for one thread that only has an interrupt check.
-class OwnCall final : public ProgressMonitor {
- public:
-  OwnCall(Budget& memory, InterruptCheck& interrupts)
-      : call{memory, *this, report_}, interrupts_(interrupts) {}
-  void poll(double /*share_done*/) override { interrupts_.spend(work_per_poll()); }
-
-  const Call call;
-
- private:
-  EngineReport report_;
-  InterruptCheck& interrupts_;
-};
-
 }  // namespace
 
 Buffer<uint32_t> hilbert_order(const Points& points, std::span<const uint32_t> groups, const Call& call) {
@@ -124,7 +110,7 @@ void ShapeTrees<kSpace>::build(const Geometries& geometries, const Call& call) {
 
 template <SpaceKind kSpace>
 void ShapeTrees<kSpace>::build(const Geometries& geometries, InterruptCheck& interrupts) {
-  build(geometries, OwnCall(*memory_, interrupts).call);
+  build(geometries, SingleThreadCall(*memory_, interrupts).call);
 }
 
 template <SpaceKind kSpace>
@@ -176,7 +162,7 @@ void ShapeTrees<kSpace>::build_part_tree(uint64_t geometry, InterruptCheck& inte
     shells[i] = i > 0 && shape.role(i) == kHole ? shells[i - 1] : i;
   }
   const Buffer<uint32_t> order =
-      hilbert_order({centres, kAxesIn<kSpace>}, {}, OwnCall(memory, interrupts).call);
+      hilbert_order({centres, kAxesIn<kSpace>}, {}, SingleThreadCall(memory, interrupts).call);
   PartLeaf* const leaves = &part_leaves_[side_.set.geometry_starts[geometry]];
   fill_tree<kSpace>(&nodes_[part_trees_[geometry].node], shape.part_count(), interrupts, [&](uint32_t leaf) {
     leaves[leaf] = {order[leaf], shells[order[leaf]]};

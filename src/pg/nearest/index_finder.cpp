@@ -54,7 +54,8 @@ class IndexFinder final : public RowFinder {
   bool find() override {
     start_ = Clock::now();
     measuring_ = on_distances_ = {};
-    distances_ = 0;
+    measured_rows_ = distances_ = 0;
+    will_finish_ = node_.forced_rows >= 0;
     seen_.clear();
     MemoryContextReset(probe_memory_);
     const bool has_probe = read_probe();
@@ -113,13 +114,18 @@ class IndexFinder final : public RowFinder {
     return false;
   }
 
+  bool begin_search(double radius) {
+    const std::optional<ProbeBoxes::Boxes> boxes = boxes_->within(radius);
+    if (boxes) table_.begin_search(*boxes);
+    return boxes.has_value();
+  }
+
   bool search_within(double radius) {
     const InContext in_probe(probe_memory_);
-    const std::optional<ProbeBoxes::Boxes> boxes = boxes_->within(radius);
-    if (!boxes) return false;
-    table_.begin_search(*boxes);
+    if (!begin_search(radius)) return false;
     while (const std::optional<uint64_t> entry = table_.next_entry()) {
-      if (node_.forced_rows < 0 && should_give_up()) return false;
+      if (!will_finish_ && should_give_up())
+        return (will_finish_ = is_end_in_sight()) && search_within(radius);
       if (!seen_.insert(*entry).second) continue;
       const std::optional<uint64_t> row = table_.fetch();
       if (!row || !best_.is_accepted(*row)) continue;
@@ -130,6 +136,7 @@ class IndexFinder final : public RowFinder {
 
   void measure(uint64_t row) {
     const Stopwatch measuring(measuring_);
+    ++measured_rows_;
     if (is_worth_checking_ && best_.is_full() && !check_->may_be_within(row, best_.bound())) return;
     const Stopwatch on_distance(on_distances_);
     ++distances_;
@@ -147,14 +154,24 @@ class IndexFinder final : public RowFinder {
            (whole_index > elapsed || elapsed > 2 * measuring_);
   }
 
+  // Whether all the entries that may still come would take far less time than the usual plan. Counting them
+  // is far quicker than fetching their rows.
+  bool is_end_in_sight() {
+    const auto seen = static_cast<double>(seen_.size());
+    double affordable = seen + kShareWhenSure * usual_time() / (Clock::now() - start_) * seen;
+    if (!best_.is_full() || !begin_search(best_.bound())) return false;
+    while (affordable >= 0 && table_.next_entry()) --affordable;
+    return affordable >= 0;
+  }
+
   // As measured, or else the least that a scan would take if the rows so far are like the rest.
   [[nodiscard]] Seconds usual_time() const {
     constexpr Seconds kScannedRow{20e-9};
     constexpr size_t kLeastSample = 64;
     if (credit_.usual_probe() > Seconds{}) return credit_.usual_probe();
     const auto for_each = [&](Seconds time, size_t rows) { return time / std::max(rows, kLeastSample); };
-    return scanned_rows_ *
-           (kScannedRow + std::max(for_each(measuring_, seen_.size()), for_each(on_distances_, distances_)));
+    const Seconds in_full = std::max(measuring_, measured_rows_ * for_each(on_distances_, distances_));
+    return scanned_rows_ * (kScannedRow + for_each(in_full, seen_.size()));
   }
 
   IndexedTable table_;
@@ -164,8 +181,10 @@ class IndexFinder final : public RowFinder {
   std::optional<ProbeBoxes> boxes_;
   std::optional<WithinCheck> check_;
   bool is_worth_checking_ = false;
+  bool will_finish_ = false;
   Clock::time_point start_;
   Seconds measuring_{};
+  size_t measured_rows_ = 0;
   Seconds on_distances_{};  // the part of that for rows that were measured in full, as by the usual plan
   size_t distances_ = 0;
   std::unordered_set<uint64_t> seen_;

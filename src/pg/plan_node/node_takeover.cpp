@@ -130,10 +130,15 @@ void Takeover::read_ahead(uint64_t new_rows, Seconds per_row) {
   queue_.drop_if_done();
   uint64_t wanted = needs_passes_ ? node_.timer.rows() / 8 : 0;
   if (node_.is_drained) wanted = queue_.waiting() + ahead_for_each * new_rows;
-  // Where each process has few rows, two dear ones that it has read ahead would make all the others wait.
+  // Where each process has few rows, two dear ones that it has read ahead would make all the others wait. So
+  // it takes its whole share only once the first rows have shown that the engine will get that.
   constexpr double kFewRows = 1024;
-  const bool has_few = node_.outer.plan->plan->plan_rows < kFewRows && node_.timer.rows() < kFewRows / 8;
-  wanted = std::min(wanted, node_.most_rows_in_hand(node_.timer.rows()) / (has_few ? 8 : 1));
+  constexpr uint64_t kRowsToJudge = 8;
+  const uint64_t done = node_.timer.rows();
+  const uint64_t share = node_.most_rows_in_hand(done);
+  const bool has_few = node_.outer.plan->plan->plan_rows < kFewRows && done < kFewRows / 8;
+  const bool share_pays = done >= kRowsToJudge && share_ahead_ * per_row * share >= 2 * building_;
+  wanted = std::min(wanted, has_few && !share_pays ? share / 8 : share);
   while (queue_.waiting() < wanted && saved_on_queue(per_row) < building_ && read_one_ahead(per_row))
     continue;
 }
