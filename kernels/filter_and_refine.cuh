@@ -10,6 +10,9 @@
 
 namespace vs::gpu {
 
+// Where there are fewer probes, several threads share the walk of each.
+constexpr uint64_t kThreadsToFillACard = 1 << 17;
+
 VS_DEVICE uint64_t take_number(uint64_t* counter) {
   return atomicAdd(reinterpret_cast<unsigned long long*>(counter), 1ULL);
 }

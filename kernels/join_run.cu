@@ -2,8 +2,10 @@
 #include <optional>
 
 #include "core/buffer.h"
+#include "kernels/curves/curve_search.cuh"
 #include "kernels/library.cuh"
-#include "kernels/searcher.cuh"
+#include "kernels/shapes/shape_search.cuh"
+#include "kernels/tracks/track_search.cuh"
 
 namespace vs::gpu {
 namespace {
@@ -168,6 +170,12 @@ class GpuJoinIndex final : public JoinIndex {
 };
 
 }  // namespace
+
+std::unique_ptr<DeviceIndex> make_index(const Geometries& /*b*/, const JoinJob& job, const Stream& stream) {
+  const auto& metric = std::get<Metric>(job.measure);
+  if (metric.is_between_nearest_points()) return make_shape_index(job, stream);
+  return metric.is_in_time() ? make_track_index(job, stream) : make_curve_index(job, stream);
+}
 
 std::unique_ptr<JoinIndex> build_join_index(const Card& card, const JoinJob& job, const Call& call) {
   return std::make_unique<GpuJoinIndex>(card, job, call);

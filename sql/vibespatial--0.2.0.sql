@@ -2,7 +2,8 @@
 
 -- Curve distances
 
--- A distance has it too, so that a query loads the library in time for its own plan.
+-- The distance functions name this support function too, so that a query loads the library
+-- in time for its own plan.
 CREATE FUNCTION _vs_within_support(internal) RETURNS internal
 AS 'MODULE_PATHNAME', 'vs_within_support' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10;
 COMMENT ON FUNCTION _vs_within_support(internal) IS 'the index condition and the row estimate of a Within';

@@ -2,11 +2,10 @@
 #include <optional>
 
 #include "kernels/curves/curve_run.cuh"
+#include "kernels/curves/curve_search.cuh"
 #include "kernels/curves/long_pairs.cuh"
 #include "kernels/curves/tree_walk.cuh"
 #include "kernels/filter_and_refine.cuh"
-#include "kernels/shapes/shape_search.cuh"
-#include "kernels/tracks/track_search.cuh"
 
 namespace vs::gpu {
 namespace {
@@ -112,9 +111,7 @@ class CurveSearcher final : public FilterAndRefine {
 
 }  // namespace
 
-std::unique_ptr<DeviceIndex> make_index(const Geometries& /*b*/, const JoinJob& job, const Stream& stream) {
-  if (std::get<Metric>(job.measure).is_between_nearest_points()) return make_shape_index(job, stream);
-  if (std::get<Metric>(job.measure).is_in_time()) return make_track_index(job, stream);
+std::unique_ptr<DeviceIndex> make_curve_index(const JoinJob& job, const Stream& stream) {
   return with_space(std::get<Metric>(job.measure).space.kind(),
                     [&](auto space) -> std::unique_ptr<DeviceIndex> {
                       return std::make_unique<IndexFor<CurveSearcher<space>>>(job, stream);

@@ -9,7 +9,6 @@
 #include "core/curves/sample_reduction.h"
 #include "kernels/curves/long_pairs.cuh"
 #include "kernels/curves/targets.cuh"
-#include "kernels/searcher.cuh"
 
 namespace vs::gpu {
 namespace {

@@ -76,7 +76,6 @@ __global__ void walk_tree(Walks<kSpace> walks, bool is_first, Visitor visitor, i
 template <SpaceKind kSpace, class Visitor>
 void visit_candidates(const Stream& stream, const CurveTree<kSpace>& tree,
                       std::span<const CurveProbe<kSpace>> probes, Visitor visitor, double share_done) {
-  constexpr uint64_t kThreadsToFillACard = 1 << 17;
   constexpr uint64_t kCellsInStep = 64;
   constexpr uint64_t kFewestSteps = 32;
   constexpr uint64_t kMostSteps = 2048;

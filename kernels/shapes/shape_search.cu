@@ -133,7 +133,6 @@ class ShapeSearcher final : public FilterAndRefine {
   // Few probes are shared among many threads, unless the visitor tightens their limits.
   template <class Visitor>
   void walk(Range probes, Visitor visitor, double share_done) const {
-    constexpr uint64_t kThreadsToFillACard = 1 << 17;
     constexpr uint64_t kLeastLeaves = 64;
     constexpr uint64_t kMostWork = 1 << 16;
     const uint64_t least_work = Visitor::kTightens ? std::min(4096 + 1024 * rules_.k, 16 * kMostWork) : 2048;

@@ -5,14 +5,31 @@
 
 #include <hwy/targets.h>
 
+#include "core/shapes/shape_index_build.h"
 #include "core/shared_side.h"
-#include "cpu/searcher.h"
+#include "core/tracks/track_tree.h"
+#include "cpu/curves/curve_search.h"
+#include "cpu/shapes/shape_search.h"
+#include "cpu/tracks/track_search.h"
 
 namespace vs {
 
 // The other jobs are opened beside their runs, in curves/curve_run.cpp and clue/clue.cpp.
 std::unique_ptr<JoinRun> CpuEngine::open(const JoinJob& job, const Call& call) {
   return open_index(job, build_index(job, call), call);
+}
+
+Index build_index(const Geometries& /*b*/, const JoinJob& job, const Call& call) {
+  const auto& metric = std::get<Metric>(job.measure);
+  if (metric.is_between_nearest_points()) return build_shape_index(job, call);
+  return metric.is_in_time() ? build_track_index(job, call) : build_curve_index(job, call);
+}
+
+std::unique_ptr<Searcher> make_searcher(const Geometries& /*b*/, const JoinJob& job, Index::Reader index,
+                                        const Call& call) {
+  const auto& metric = std::get<Metric>(job.measure);
+  if (metric.is_between_nearest_points()) return make_shape_searcher(job, index, call);
+  return metric.is_in_time() ? make_track_searcher(job, index, call) : make_curve_searcher(job, index, call);
 }
 
 Index build_index(const JoinJob& job, const Call& call) {

@@ -3,15 +3,25 @@
 
 #include "core/shapes.h"
 
-// Follows the template, in each target's namespace.
+// These follow the template, in each target's namespace. The surfaces are the plane and the sphere.
 // NOLINTBEGIN(bugprone-macro-parentheses): a template's name takes none
-#define VS_NAME_EACH_SPACE(function)                   \
+#define VS_NAME_EACH_SURFACE(function)                 \
   constexpr auto& function##_plane = function<kPlane>; \
-  constexpr auto& function##_3d = function<k3D>;       \
   constexpr auto& function##_sphere = function<kSphere>
+#define VS_NAME_EACH_SPACE(function)             \
+  constexpr auto& function##_3d = function<k3D>; \
+  VS_NAME_EACH_SURFACE(function)
 // NOLINTEND(bugprone-macro-parentheses)
 
-// Defines `function`_on_target<kSpace>(), which gives the instance for this processor.
+// These define `function`_on_target<kSpace>(), which gives the instance for this processor.
+#define VS_EXPORT_EACH_SURFACE(function)                                              \
+  HWY_EXPORT(function##_plane);                                                       \
+  HWY_EXPORT(function##_sphere);                                                      \
+  template <SpaceKind kSpace>                                                         \
+  static auto function##_on_target() {                                                \
+    if constexpr (kSpace == kPlane) return &HWY_DYNAMIC_DISPATCH(function##_plane);   \
+    if constexpr (kSpace == kSphere) return &HWY_DYNAMIC_DISPATCH(function##_sphere); \
+  }
 #define VS_EXPORT_EACH_SPACE(function)                                                \
   HWY_EXPORT(function##_plane);                                                       \
   HWY_EXPORT(function##_3d);                                                          \

@@ -15,6 +15,8 @@ struct Settings {
   int gpu_device = 0;
   int gpu_memory_kb = 0;      // 0 is half of the card
   bool gpu_stand_in = false;  // the service runs the CPU engine in place of a card
+
+  [[nodiscard]] bool engine_is(EngineChoice choice) const { return engine == static_cast<int>(choice); }
 };
 
 Settings settings();

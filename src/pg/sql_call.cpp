@@ -61,8 +61,7 @@ Engine& chosen_engine() {
 size_t piece_bytes() { return within_gpu_memory(std::min(allowance_among(1).bytes / 4, size_t{128} << 20)); }
 
 size_t within_gpu_memory(size_t bytes) {
-  if (settings().gpu_memory_kb == 0 || settings().engine == static_cast<int>(EngineChoice::kCpu))
-    return bytes;
+  if (settings().gpu_memory_kb == 0 || settings().engine_is(EngineChoice::kCpu)) return bytes;
   return std::min(bytes, static_cast<size_t>(settings().gpu_memory_kb) * 1024 / 4);
 }
 

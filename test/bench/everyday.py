@@ -267,8 +267,7 @@ def measure(session: Session, job: Job) -> list[Result]:
     for table in job.tables:
         session.run(job.index(table))
     session.run("LOAD 'vibespatial'; SET vibespatial.enable_join = off")
-    session.use_engine("cpu", 1)
-    session.use_workers(0)
+    session.use_one_core()
     usual = best_of(session, job.query)
     session.run("RESET vibespatial.enable_join")
     ours = best_of(session, job.query)

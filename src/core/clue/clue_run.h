@@ -37,6 +37,7 @@ class Stages : public ProgressMonitor {
     done_ = std::max(done_, from_ + (to_ - from_) * share_done);
     whole_.poll(done_);
   }
+  [[nodiscard]] uint64_t work_per_poll() const override { return whole_.work_per_poll(); }
 
   const Call call;
 

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "core/binary_parts.h"
 #include "core/shapes.h"
 
 // For what is large or cold. VS_INLINE would copy it to each call, and take minutes to compile.
@@ -29,12 +30,9 @@ struct ExactProduct {
   bool is_zero = false;
 
   VS_INLINE void set_factor(int i, double value) {
-    constexpr uint64_t kHiddenBit = uint64_t{1} << 52;
-    uint64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    const auto biased = static_cast<int>(bits >> 52 & 0x7FF);
-    mantissas[i] = (bits & (kHiddenBit - 1)) | (biased > 0 ? kHiddenBit : 0);
-    exponent += biased > 0 ? biased : 1;
+    const BinaryParts parts(value);
+    mantissas[i] = parts.mantissa;
+    exponent += parts.shift + 1;
     is_negative = is_negative != (value < 0);
     is_zero = is_zero || value == 0;
   }

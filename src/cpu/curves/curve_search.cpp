@@ -1,19 +1,16 @@
 // A probe visits nodes and curves in the order of their best cases, and measures each curve only as far as it
 // could still be ranked. Every match that it keeps may tighten that limit. This is the best-first
 // search of Hjaltason and Samet, "Distance browsing in spatial databases" (1999).
+#include "cpu/curves/curve_search.h"
+
 #include <algorithm>
 #include <optional>
 
 #include "core/curves/curve_tree.h"
 #include "core/result_set.h"
-#include "core/shapes/shape_index_build.h"
-#include "core/tracks/track_tree.h"
 #include "cpu/curves/long_targets.h"
 #include "cpu/curves/mirrored_pairs.h"
 #include "cpu/curves/pair_measure.h"
-#include "cpu/searcher.h"
-#include "cpu/shapes/shape_search.h"
-#include "cpu/tracks/track_search.h"
 
 namespace vs {
 namespace {
@@ -206,10 +203,9 @@ class CurveSearcher final : public Searcher {
 
 }  // namespace
 
-Index build_index(const Geometries& b, const JoinJob& job, const Call& call) {
+Index build_curve_index(const JoinJob& job, const Call& call) {
+  const auto& b = std::get<Geometries>(job.b);
   const auto& metric = std::get<Metric>(job.measure);
-  if (metric.is_between_nearest_points()) return build_shape_index(job, call);
-  if (metric.is_in_time()) return build_track_index(job, call);
   return with_space(metric.space.kind(), [&](auto space) {
     Index index = CurveTree<space>::build(tree_rows<space>(job, call), job, call);
     LongTargets<space>::build(index, b, metric, call);
@@ -220,12 +216,9 @@ Index build_index(const Geometries& b, const JoinJob& job, const Call& call) {
   });
 }
 
-std::unique_ptr<Searcher> make_searcher(const Geometries& b, const JoinJob& job, Index::Reader index,
-                                        const Call& call) {
-  if (std::get<Metric>(job.measure).is_between_nearest_points()) return make_shape_searcher(job, index, call);
-  if (std::get<Metric>(job.measure).is_in_time()) return make_track_searcher(job, index, call);
+std::unique_ptr<Searcher> make_curve_searcher(const JoinJob& job, Index::Reader index, const Call& call) {
   return with_space(std::get<Metric>(job.measure).space.kind(), [&](auto space) -> std::unique_ptr<Searcher> {
-    return std::make_unique<CurveSearcher<space>>(b, job, index, call);
+    return std::make_unique<CurveSearcher<space>>(std::get<Geometries>(job.b), job, index, call);
   });
 }
 

@@ -116,6 +116,7 @@ class GlobeJoinRun final : public JoinRun {
     by_chords.max_distance = chord;
     by_chords.k = k;
     by_chords.reduction = reduction;
+    by_chords.sure_distance = -1;  // a chord within it says nothing of the geodesic
     own_chords_.resize(by_chords.wants_totals() ? 0 : search_.own_limits.size());
     for (uint32_t i = 0; i < own_chords_.size(); ++i) {
       interrupts_.spend(16);

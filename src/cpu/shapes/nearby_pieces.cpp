@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <optional>
-#include <utility>
+
+#include "cpu/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/shapes/nearby_pieces.cpp"
@@ -119,11 +120,7 @@ bool gather_in(const ShapeIndex<kSpace>& index, double magnitude, const ShapeSet
   return true;
 }
 
-// Highway dispatches to functions, not to templates.
-const auto* gathering_loops() {
-  static constexpr std::pair kLoops{&gather_in<kPlane>, &gather_in<kSphere>};
-  return &kLoops;
-}
+VS_NAME_EACH_SURFACE(gather_in);
 
 }  // namespace
 }  // namespace vs::HWY_NAMESPACE
@@ -132,14 +129,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace vs {
 
-HWY_EXPORT(gathering_loops);
+VS_EXPORT_EACH_SURFACE(gather_in)
 
 template <SpaceKind kSpace>
 bool gather_nearby(const ShapeIndex<kSpace>& index, double magnitude, const ShapeSet<kSpace>& a,
                    const ProbeGroup& group, NearbyPieces<kSpace>& nearby, InterruptCheck& interrupts) {
-  constexpr int kLoop = kSpace == kSphere ? 1 : 0;
-  const auto gather = std::get<kLoop>(*HWY_DYNAMIC_DISPATCH(gathering_loops)());
-  return gather(index, magnitude, a, group, nearby, interrupts);
+  return gather_in_on_target<kSpace>()(index, magnitude, a, group, nearby, interrupts);
 }
 
 template decltype(gather_nearby<kPlane>) gather_nearby<kPlane>;

@@ -38,6 +38,6 @@ struct RelationTest {
 // A pair in doubt has its own distance as that of its Match. A sure one has a number below -1, which grows in
 // the order in which a probe's matches are found. So a search for k ends at k sure matches, and one for more
 // begins with the same.
-inline double sure_distance(uint64_t found_before) { return static_cast<double>(found_before) - 0x1p32; }
+inline double sure_match_key(uint64_t found_before) { return static_cast<double>(found_before) - 0x1p32; }
 
 }  // namespace vs

@@ -5,6 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include "cpu/dispatch.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/shapes/relation_loops.cpp"
 #include <hwy/foreach_target.h>
@@ -87,7 +89,7 @@ void relate_in(const ShapeBatch<kSpace>& batch, const RelationTest& test, const 
                 : judge_pair(test.relation, has_own ? limits_of(batch, test, distance) : limits, shape,
                              footprint, {index.shapes, row}, counter);
     if (verdict != Verdict::kNo)
-      results.offer(verdict == Verdict::kYes ? sure_distance(sure++) : distance, index.tie_rank(row));
+      results.offer(verdict == Verdict::kYes ? sure_match_key(sure++) : distance, index.tie_rank(row));
     return sure < k;
   };
   // Rows must come in the same order whatever the group, and a walk may skip a row's first piece.
@@ -114,13 +116,7 @@ void relate_in(const ShapeBatch<kSpace>& batch, const RelationTest& test, const 
   while (next() && take(walk.row(), false)) continue;
 }
 
-using Loops = std::pair<decltype(&relate_in<kPlane>), decltype(&relate_in<kSphere>)>;
-
-// Highway dispatches to functions, not to templates.
-const Loops* relation_loops() {
-  static constexpr Loops kLoops{relate_in<kPlane>, relate_in<kSphere>};
-  return &kLoops;
-}
+VS_NAME_EACH_SURFACE(relate_in);
 
 }  // namespace
 }  // namespace vs::HWY_NAMESPACE
@@ -129,15 +125,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace vs {
 
-HWY_EXPORT(relation_loops);
+VS_EXPORT_EACH_SURFACE(relate_in)
 
 template <SpaceKind kSpace>
 void relate_shapes(const ShapeBatch<kSpace>& batch, const RelationTest& test, const Limits& limits,
                    const ShapeProbe<kSpace>& probe, uint64_t k, ResultSet& results,
                    InterruptCheck& interrupts) {
-  constexpr int kLoop = kSpace == kSphere ? 1 : 0;
-  const auto relate = std::get<kLoop>(*HWY_DYNAMIC_DISPATCH(relation_loops)());
-  relate(batch, test, limits, probe, k, results, interrupts);
+  relate_in_on_target<kSpace>()(batch, test, limits, probe, k, results, interrupts);
 }
 
 template decltype(relate_shapes<kPlane>) relate_shapes<kPlane>;

@@ -1,7 +1,8 @@
 #include "cpu/shapes/shape_loops.h"
 
 #include <type_traits>
-#include <utility>
+
+#include "cpu/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/shapes/shape_loops.cpp"
@@ -91,15 +92,8 @@ void rank_in(const ShapeBatch<kSpace>& batch, const ShapeProbe<kSpace>& probe, R
   probe.nearby->for_each_row(probe.in_group, results.filter(), take);
 }
 
-template <SpaceKind kSpace>
-using Loops = std::pair<decltype(&distance_in<kSpace>), decltype(&rank_in<kSpace>)>;
-
-// Highway dispatches to functions, not to templates.
-const auto* shape_loops() {
-  static constexpr std::pair<Loops<kPlane>, Loops<kSphere>> kLoops{{distance_in<kPlane>, rank_in<kPlane>},
-                                                                   {distance_in<kSphere>, rank_in<kSphere>}};
-  return &kLoops;
-}
+VS_NAME_EACH_SURFACE(distance_in);
+VS_NAME_EACH_SURFACE(rank_in);
 
 }  // namespace
 }  // namespace vs::HWY_NAMESPACE
@@ -108,7 +102,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace vs {
 
-HWY_EXPORT(shape_loops);
+VS_EXPORT_EACH_SURFACE(distance_in)
+VS_EXPORT_EACH_SURFACE(rank_in)
 HWY_EXPORT(rank_points);
 
 void rank_group(const ShapeBatch<kPlane>& batch, double magnitude, const Search& search,
@@ -117,21 +112,16 @@ void rank_group(const ShapeBatch<kPlane>& batch, double magnitude, const Search&
 }
 
 template <SpaceKind kSpace>
-const auto& loops_in() {
-  return std::get < kSpace == kSphere ? 1 : 0 > (*HWY_DYNAMIC_DISPATCH(shape_loops)());
-}
-
-template <SpaceKind kSpace>
 double shape_distance(const ShapeDistance& measure, const ShapeSide<kSpace>& a, uint64_t i,
                       const ShapeSide<kSpace>& b, uint64_t j, double max_distance,
                       InterruptCheck& interrupts) {
-  return std::get<0>(loops_in<kSpace>())(measure, a, i, b, j, max_distance, interrupts);
+  return distance_in_on_target<kSpace>()(measure, a, i, b, j, max_distance, interrupts);
 }
 
 template <SpaceKind kSpace>
 void rank_shapes(const ShapeBatch<kSpace>& batch, const ShapeProbe<kSpace>& probe, ResultSet& results,
                  InterruptCheck& interrupts) {
-  std::get<1>(loops_in<kSpace>())(batch, probe, results, interrupts);
+  rank_in_on_target<kSpace>()(batch, probe, results, interrupts);
 }
 
 template decltype(shape_distance<kPlane>) shape_distance<kPlane>;

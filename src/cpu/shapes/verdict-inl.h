@@ -90,7 +90,7 @@ class PairVerdict {
     }
     if ((starts.of_others | starts.of_holes) != kInside) return Verdict::kInDoubt;
     if (have_contact(area, shape) != Verdict::kNo)
-      return leaves(shape.shape.part(0).vertices, area) ? Verdict::kNo : Verdict::kInDoubt;
+      return has_vertex_outside(shape.shape.part(0).vertices, area) ? Verdict::kNo : Verdict::kInDoubt;
     Starts around;
     add_starts(area, shape, around);
     return ((around.of_others | around.of_holes) & (kInside | kInDoubt)) != 0 ? Verdict::kInDoubt
@@ -98,7 +98,7 @@ class PairVerdict {
   }
 
   // Whether one of a few of the vertices is outside.
-  bool leaves(const Chain& vertices, const Shape& area) {
+  bool has_vertex_outside(const Chain& vertices, const Shape& area) {
     constexpr int kMostTried = 32;
     const int step = 1 + vertices.count / kMostTried;
     for (int i = step; i < vertices.count; i += step) {

@@ -37,8 +37,7 @@ void cluster_partition(WindowPartition& partition) {
 
   const Stopwatch stopwatch(partition.sql().summary().in_engine);
   SelfJoin join = input.self_join();
-  const bool needs_engine =
-      type == ValueType::kGeography || settings().engine == static_cast<int>(EngineChoice::kGpu);
+  const bool needs_engine = type == ValueType::kGeography || settings().engine_is(EngineChoice::kGpu);
   find_dbscan_clusters(join, eps, min_points, needs_engine ? UseGrid::kNever : UseGrid::kWhereItPays,
                        clusters);
 }

@@ -17,7 +17,7 @@ namespace {
 
 constexpr const char* kNoRoom = "vibespatial.work_mem is too small for the table or its search";
 
-bool wants_card() { return settings().engine == static_cast<int>(EngineChoice::kGpu); }
+bool wants_card() { return settings().engine_is(EngineChoice::kGpu); }
 
 }  // namespace
 

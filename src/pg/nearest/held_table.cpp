@@ -94,13 +94,13 @@ HeldTable::Reading HeldTable::read_row() {
 void HeldTable::build_index(bool may_use_card) {
   sql_.summary().b_rows = side_.size();
   if (side_.regular_count() == 0) return;
-  row_groups_ = side_.groups(group_count());
+  row_groups_ = side_.groups(side_.group_count());
   driver(may_use_card);
 }
 
 JoinDriver& HeldTable::driver(bool may_use_card) {
   Engine& engine = may_use_card ? chosen_engine() : cpu_engine();
-  std::optional<JoinDriver>& wanted = &engine == &cpu_engine() ? on_cpu_ : as_set_;
+  std::optional<JoinDriver>& wanted = &engine == &cpu_engine() ? on_cpu_ : on_chosen_engine_;
   if (wanted) return *wanted;
   JoinKind& kind = search_->kind();
   const Grouping grouping = row_groups_.empty() ? Grouping::kNone : Grouping::kWithin;
@@ -115,7 +115,7 @@ void HeldTable::search(Probes& probes, uint64_t k, bool may_use_card) {
   if (side_.regular_count() == 0 || probes.size() == 0) return;
   groups_.clear();
   if (node_.probe.hashes != NIL) {
-    for (const uint32_t hash : probes.hashes_) groups_.push_back(hash % group_count());
+    for (const uint32_t hash : probes.hashes_) groups_.push_back(hash % side_.group_count());
   }
   // The condition may measure on the ellipsoid, and the sort key on the sphere.
   constexpr double kFlattening = 1.01;

@@ -69,7 +69,6 @@ class HeldTable {
 
  private:
   JoinDriver& driver(bool may_use_card);
-  [[nodiscard]] uint32_t group_count() const { return (side_.regular_count() + 1) / 2; }
 
   NearestState& node_;
   const std::unique_ptr<PredicateSearch> search_;
@@ -81,7 +80,7 @@ class HeldTable {
   LocalSide products_;
   std::span<const uint32_t> row_groups_;
   std::optional<JoinDriver> on_cpu_;
-  std::optional<JoinDriver> as_set_;
+  std::optional<JoinDriver> on_chosen_engine_;
   Buffer<uint32_t> groups_;  // of the probes
   Buffer<double> limits_;
 };

@@ -132,9 +132,7 @@ TupleTableSlot* next_own_row(NearestState& node) {
 
 TupleTableSlot* execute(CustomScanState* scan) {
   NearestState& node = state_of(scan);
-  // Whoever had the last row may have made the slot own copies of its columns.
-  TupleTableSlot* const own = scan->ss.ss_ScanTupleSlot;
-  if (TTS_EMPTY(own) || TTS_SHOULDFREE(own)) ExecStoreVirtualTuple(ExecClearTuple(own));
+  reclaim_scan_tuple(*scan);
   const bool is_new = node.turn == Turn::kOpen;
   if (is_new) node.turn = choose_turn(node);
   if (node.turn == Turn::kNoRows) return nullptr;

@@ -37,13 +37,13 @@ RelOptInfo* find_only_table(const PlannerInfo& root) {
   return is_table && !IS_DUMMY_REL(table) ? table : nullptr;
 }
 
-std::pair<Index, Cost> rank_of(PlannerInfo* root, RestrictInfo* condition) {
+std::pair<::Index, Cost> rank_of(PlannerInfo* root, RestrictInfo* condition) {
   QualCost cost{};
   cost_qual_eval_node(&cost, reinterpret_cast<Node*>(condition), root);
   return {condition->security_level, cost.per_tuple};
 }
 
-void sort_conditions(PlannerInfo* root, NearestQuery& query) {
+void set_gates_and_conditions(PlannerInfo* root, NearestQuery& query) {
   for (RestrictInfo* condition : elements<RestrictInfo>(query.table->baserestrictinfo)) {
     if (condition->pseudoconstant) {
       query.gates = lappend(query.gates, condition->clause);
@@ -90,7 +90,7 @@ std::optional<NearestQuery> recognise_nearest(PlannerInfo* root) {
     return refuse_nearest("the distance is not from the table's rows to one value");
   if (contain_var_clause(reinterpret_cast<Node*>(list_copy_tail(distance->arguments, kFirstOptionArgument))))
     return refuse_nearest("an option varies by row");
-  sort_conditions(root, query);
+  set_gates_and_conditions(root, query);
   for (const PlannerInfo* above = root->parent_root; above != nullptr; above = above->parent_root) {
     for (const PlannerParamItem* parameter : elements<PlannerParamItem>(above->plan_params))
       query.outer_parameters = bms_add_member(query.outer_parameters, parameter->paramId);

@@ -20,7 +20,7 @@ struct NearestState {
 
   CustomScanState scan;  // first, because the server has only a pointer to this
   PlanState* usual;
-  Bitmapset* changed;           // the parameters that ever have
+  Bitmapset* changed;           // the parameters that have changed in any rescan
   Bitmapset* index_parameters;  // those that the table's rows or the search depend on
 
   ChildRows table;

@@ -21,7 +21,7 @@ SharedInner::SharedInner(NodeState& node, PredicateSearch& search, SqlCall& sql)
 
 size_t SharedInner::block_bytes() { return within_gpu_memory(allowance_among(1).bytes / 2); }
 
-size_t SharedInner::piece_bytes(const NodeState& node) {
+size_t SharedInner::largest_piece_bytes(const NodeState& node) {
   return std::min(block_bytes(), node.allowance().bytes) / 4;
 }
 
@@ -52,7 +52,7 @@ SharedInner::Reading SharedInner::read_share(NodeSide& side,
                                              const std::function<bool(uint32_t rows)>& may_go_on) {
   constexpr size_t kSmallPiece = size_t{2} << 20;
   constexpr uint32_t kRowsAtATime = 64;
-  const size_t largest_piece = piece_bytes(node_);
+  const size_t largest_piece = largest_piece_bytes(node_);
   while (side.add_row(4 * largest_piece)) {
     ++sql_.summary().b_rows;
     if (++own_rows_ % kRowsAtATime == 0) {
@@ -156,9 +156,9 @@ void SharedInner::open_block(uint32_t number, NodeSide& side) {
 // Mapping a file again for each pass would take longer than a small batch does.
 Index SharedInner::kept(Stored stored) {
   if (!stored.is_in_file) return store_.get(stored);
-  if (!mapped_files_.contains(stored.place))
-    mapped_files_.emplace(uint64_t{stored.place}, store_.get(stored));
-  return mapped_files_.at(stored.place);
+  if (!mapped_files_.contains(stored.location))
+    mapped_files_.emplace(uint64_t{stored.location}, store_.get(stored));
+  return mapped_files_.at(stored.location);
 }
 
 // Where there is no room to store it, each process builds its own.

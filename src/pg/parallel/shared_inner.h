@@ -24,7 +24,7 @@ class SharedInner final : public SharedSide {
 
   // Of the rows and of what an engine makes of them.
   static size_t block_bytes();
-  static size_t piece_bytes(const NodeState& node);
+  static size_t largest_piece_bytes(const NodeState& node);
 
   [[nodiscard]] bool is_usable() const { return store_.is_usable(); }
 

@@ -35,11 +35,12 @@ InnerProgress::Room room_for(const NodeState& node, int workers) {
     return static_cast<size_t>(std::min(wanted, limit));
   };
   const auto in_units_of = [&](size_t bytes) { return ample / static_cast<double>(bytes); };
-  return {at_most(kSegmentForAnyTable + ample, static_cast<double>(allowance_among(1).bytes)),
-          static_cast<uint32_t>(at_most(
-              kPiecesInShare * (workers + 1) + in_units_of(SharedInner::piece_bytes(node)), kMostPieces)),
-          static_cast<uint32_t>(
-              at_most(8 + in_units_of(SharedInner::block_bytes()), InnerProgress::kMostBlocks))};
+  return {
+      at_most(kSegmentForAnyTable + ample, static_cast<double>(allowance_among(1).bytes)),
+      static_cast<uint32_t>(at_most(
+          kPiecesInShare * (workers + 1) + in_units_of(SharedInner::largest_piece_bytes(node)), kMostPieces)),
+      static_cast<uint32_t>(
+          at_most(8 + in_units_of(SharedInner::block_bytes()), InnerProgress::kMostBlocks))};
 }
 
 // What the leader holds of an earlier scan is not what the new workers would share.

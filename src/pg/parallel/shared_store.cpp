@@ -134,7 +134,7 @@ std::optional<Stored> SharedStore::put(const Index& arrays, const Call& call) {
   if (const std::optional<Stored> stored = put_zeros(layout.bytes)) {
     parallel_for(call, layout.steps.size(), 1, [&](Range range, int /*worker*/, InterruptCheck& interrupts) {
       const Step& step = layout.steps[range.begin];
-      std::byte* const to = memory_ + stored->place + step.offset;
+      std::byte* const to = memory_ + stored->location + step.offset;
       interrupts.spend(step.bytes.size() / 4);
       map_at_once(to, step.bytes.size());
       std::memcpy(to, step.bytes.data(), step.bytes.size());
@@ -144,7 +144,7 @@ std::optional<Stored> SharedStore::put(const Index& arrays, const Call& call) {
   const uint64_t limit = temp_file_limit < 0 ? UINT64_MAX : uint64_t{1024} * temp_file_limit;
   if (!take(state_.in_files, layout.bytes, limit)) return std::nullopt;
   const Stored stored{layout.bytes, state_.files++, true};
-  const std::string name = std::to_string(stored.place);
+  const std::string name = std::to_string(stored.location);
   const Descriptor file = own_descriptor(call_server([&] { return FileSetCreate(&files_, name.c_str()); }));
   if (write_file(file, layout, call)) return stored;
   discard(stored);
@@ -154,10 +154,10 @@ std::optional<Stored> SharedStore::put(const Index& arrays, const Call& call) {
 Index SharedStore::get(Stored stored) const {
   Index list;
   if (!stored.is_in_file) {
-    add_arrays(list, memory_ + stored.place);
+    add_arrays(list, memory_ + stored.location);
     return list;
   }
-  const std::string name = std::to_string(stored.place);
+  const std::string name = std::to_string(stored.location);
   const Descriptor file =
       own_descriptor(call_server([&] { return FileSetOpen(&files_, name.c_str(), O_RDONLY); }));
   void* const mapped = mmap(nullptr, stored.bytes, PROT_READ, MAP_SHARED, file.number(), 0);
@@ -170,11 +170,11 @@ Index SharedStore::get(Stored stored) const {
 }
 
 void SharedStore::discard(Stored stored) const {
-  const std::string name = std::to_string(stored.place);
+  const std::string name = std::to_string(stored.location);
   if (stored.is_in_file) {
     call_server([&] { FileSetDelete(&files_, name.c_str(), false); });
   } else {
-    madvise(memory_ + stored.place, in_whole_pages(stored.bytes), MADV_REMOVE);
+    madvise(memory_ + stored.location, in_whole_pages(stored.bytes), MADV_REMOVE);
   }
 }
 

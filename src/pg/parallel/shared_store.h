@@ -21,7 +21,7 @@ namespace vs::pg {
 
 struct Stored {
   uint64_t bytes;
-  uint64_t place : 63;  // an offset in the segment, or the number of a file
+  uint64_t location : 63;  // an offset in the segment, or the number of a file
   bool is_in_file : 1;
 };
 
@@ -62,7 +62,7 @@ class SharedStore {
   // Bytes of zero, which all processes may write to. Only the segment can give them.
   std::optional<Stored> put_zeros(size_t bytes);
   [[nodiscard]] std::span<std::byte> zeros(Stored stored) const {
-    return {memory_ + stored.place, stored.bytes};
+    return {memory_ + stored.location, stored.bytes};
   }
 
  private:

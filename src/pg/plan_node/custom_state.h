@@ -6,6 +6,7 @@
 #include "pg/server.h"
 
 extern "C" {
+#include <executor/tuptable.h>
 #include <nodes/extensible.h>
 }
 
@@ -17,6 +18,13 @@ Node* create_state(CustomScan* /*plan*/) {
   NodeSetTag(node, T_CustomScanState);
   node->scan.methods = &kMethods;
   return reinterpret_cast<Node*>(node);
+}
+
+// Makes the scan tuple ready to be filled. Whoever had the last row may have made the slot own copies of its
+// columns.
+inline void reclaim_scan_tuple(CustomScanState& scan) {
+  TupleTableSlot* const slot = scan.ss.ss_ScanTupleSlot;
+  if (TTS_EMPTY(slot) || TTS_SHOULDFREE(slot)) ExecStoreVirtualTuple(ExecClearTuple(slot));
 }
 
 // Null for a node with other methods.

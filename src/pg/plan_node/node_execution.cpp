@@ -185,9 +185,8 @@ TupleTableSlot* next_row(NodeState& node) {
 TupleTableSlot* execute(CustomScanState* scan) {
   NodeState& node = state_of(scan);
   ExprContext* const expressions = scan->ss.ps.ps_ExprContext;
-  TupleTableSlot* const own = expressions->ecxt_scantuple = scan->ss.ss_ScanTupleSlot;
-  // Whoever had the last row may have made the slot own copies of its columns.
-  if (TTS_EMPTY(own) || TTS_SHOULDFREE(own)) ExecStoreVirtualTuple(ExecClearTuple(own));
+  expressions->ecxt_scantuple = scan->ss.ss_ScanTupleSlot;
+  reclaim_scan_tuple(*scan);
   if (node.is_counted) set_pair_count(node, 1);
   TupleTableSlot* const pair = next_row(node);
   if (pair == nullptr) end_work(node, true);

@@ -65,7 +65,7 @@ bool evaluate_in_subtransaction(ExprState* expression, ExprContext* row, Nullabl
   MemoryContextSwitchTo(context);
   CurrentResourceOwner = owner;
   if (failure == nullptr) return true;
-  // A cancel, a deadlock or a lock timeout is not about the row.
+  // A cancel, a deadlock or a lock timeout is not about the row. A shortage of memory may be.
   const int category = ERRCODE_TO_CATEGORY(failure->sqlerrcode);
   if (category == ERRCODE_OPERATOR_INTERVENTION || category == ERRCODE_TRANSACTION_ROLLBACK ||
       category == ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE) {

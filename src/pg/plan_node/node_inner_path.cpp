@@ -46,7 +46,7 @@ Rereading rereading_of(const RangeTblEntry& entry) {
   }
 }
 
-Rereading rereading_of(PlannerInfo* root, Index id) {
+Rereading rereading_of(PlannerInfo* root, ::Index id) {
   const RelOptInfo* const relation = root->simple_rel_array[id];
   if (relation == nullptr) return Rereading::kBySecondPlan;  // The id is an outer join's.
   if (is_volatile(relation->baserestrictinfo) || is_volatile(relation->joininfo) ||

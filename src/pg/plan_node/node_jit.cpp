@@ -1,7 +1,5 @@
 #include "pg/plan_node/node_jit.h"
 
-#include <utility>
-
 #include "pg/lists.h"
 #include "pg/nearest/nearest_plan.h"
 #include "pg/plan_node/node_plan_tree.h"
@@ -9,7 +7,6 @@
 extern "C" {
 #include <access/parallel.h>
 #include <executor/executor.h>
-#include <jit/jit.h>
 #include <nodes/nodeFuncs.h>
 }
 
@@ -57,9 +54,8 @@ void spare_compiling_for_nearest(EState& query) {
 }
 
 PlanState* begin_uncompiled(Plan* plan, EState& query, int flags) {
-  const int jit_flags = std::exchange(query.es_jit_flags, PGJIT_NONE);
-  PlanState* const state = ExecInitNode(plan, &query, flags);
-  query.es_jit_flags = jit_flags;
+  PlanState* state = nullptr;
+  without_compiling(query, [&] { state = ExecInitNode(plan, &query, flags); });
   return state;
 }
 

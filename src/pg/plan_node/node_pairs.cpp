@@ -10,8 +10,8 @@ namespace {
 constexpr uint32_t kPairsBetweenPauses = 64;
 
 // The processes of a parallel plan would only queue for the card if each took indexes of its own to it.
-Engine& engine_for(const NodeState& node, bool has_one_index) {
-  const bool wants_gpu = settings().engine == static_cast<int>(EngineChoice::kGpu);
+Engine& engine_of_process(const NodeState& node, bool has_one_index) {
+  const bool wants_gpu = settings().engine_is(EngineChoice::kGpu);
   return node.plan().scan.plan.parallel_aware && !has_one_index && !wants_gpu ? cpu_engine()
                                                                               : chosen_engine();
 }
@@ -219,7 +219,7 @@ SearchStart NodePairs::next_search(std::optional<TimeLimit> limit) {
   const bool may_total = is_tallying_ && tallies_probing_ && !marks_indexed_;
   const auto allowed =
       limit ? std::optional(limit->fixed + limit->per_outer_row * outer_.size()) : std::nullopt;
-  if (!search_.begin(k_, may_total, allowed, engine_for(node_, shared_ && holds_all_inner())))
+  if (!search_.begin(k_, may_total, allowed, engine_of_process(node_, shared_ && holds_all_inner())))
     return SearchStart::kTooSlow;
   node_.totals.batches += is_new_batch ? 1 : 0;
   note_usage();

@@ -33,9 +33,9 @@ class NodePairs {
  public:
   NodePairs(NodeState& node, RowQueue& queue, NodeQuestion question, MemoryContext context);
 
+  void begin_block();
   // Reads on in a block of the inner side. False if `may_go_on`, which hears the number of rows, said to
   // pause.
-  void begin_block();
   template <class MayGoOn>
   bool read_block(MayGoOn may_go_on) {
     const Stopwatch stopwatch(sql_.summary().gathering);

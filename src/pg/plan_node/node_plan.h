@@ -40,6 +40,7 @@ enum NodeFact {
   kGroupedSide,
   kCountedOuterColumns,  // a ColumnMask, as is the next
   kCountedInnerColumns,
+  kNodeFacts,
 };
 
 inline int fact_of(const CustomScan& node, NodeFact which) {

@@ -2,7 +2,7 @@
 // stay as they are, so the planner chooses the plan that it would have chosen anyway.
 //
 // This is server code throughout: nothing here throws or has a destructor.
-#include <algorithm>
+#include <array>
 
 #include "pg/lists.h"
 #include "pg/plan_node/feed.h"
@@ -102,12 +102,19 @@ std::optional<Path*> with_node(const JoinSides& sides, JoinConditions conditions
   for (Path* child : {inner->second_path, share}) {
     if (child != nullptr) node->custom_paths = lappend(node->custom_paths, child);
   }
+  std::array<int, kNodeFacts> values{};
+  values[kPredicate] = conditions.predicate.id;
+  values[kJoinType] = usual.jointype;
+  values[kOuterArgument] = conditions.outer_argument;
+  values[kDistanceSide] = conditions.distance_side;
+  values[kIndexedSide] = indexed_side;
+  values[kIsOrdered] = is_ordered ? 1 : 0;
+  values[kIsNarrowed] = is_narrowed ? 1 : 0;
+  values[kIsGuarded] = is_guarded ? 1 : 0;
+  values[kHasInnerShare] = share != nullptr ? 1 : 0;
+  values[kGroupedSide] = kNeitherSide;
   List* facts = NIL;
-  for (const int fact : std::initializer_list<int>{
-           conditions.predicate.id, usual.jointype, conditions.outer_argument, conditions.distance_side,
-           indexed_side, is_ordered, is_narrowed, is_guarded, share != nullptr, 0, kNeitherSide, 0, 0}) {
-    facts = lappend(facts, makeInteger(fact));
-  }
+  for (const int value : values) facts = lappend(facts, makeInteger(value));
   node->custom_private =
       list_of(facts, list_of(conditions.before, tests, list_of(conditions.condition), arguments,
                              conditions.after, filters, hashes->outer, hashes->inner));

@@ -3,11 +3,6 @@
 #include <algorithm>
 
 namespace vs::pg {
-namespace {
-
-uint32_t group_count(const NodeSide& indexed) { return (indexed.regular_count() + 1) / 2; }
-
-}  // namespace
 
 NodeSearch::NodeSearch(const NodeQuestion& question, NodeSide& indexed, NodeSide& probing, SqlCall& sql)
     : search_(*question.search),
@@ -28,7 +23,7 @@ void NodeSearch::drop_index() {
 void NodeSearch::build_index(Engine& engine) {
   groups_ = built_once(indexed_.shared(), SharedSide::kGroups, sql_.call(), [&](const Call& /*building*/) {
     Index list;
-    list.add(indexed_.groups(group_count(indexed_)));
+    list.add(indexed_.groups(indexed_.group_count()));
     return list;
   });
   const auto groups = Index::Reader(groups_).next<uint32_t>();
@@ -108,7 +103,7 @@ bool NodeSearch::begin(uint64_t k, bool may_total, std::optional<Seconds> limit,
     Search search{.a = probing_.values(),
                   .max_distance = thresholds_.reach,
                   .k = k,
-                  .groups = probing_.groups(group_count(indexed_)),
+                  .groups = probing_.groups(indexed_.group_count()),
                   .own_limits = reaches_};
     const bool wants_totals = may_total && are_totals_quicker(search);
     probes_ = size_of(search.a);

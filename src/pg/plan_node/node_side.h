@@ -36,6 +36,8 @@ class NodeSide {
 
   // Sorts the regular rows into so many groups by their hashes. None if the join has no equality.
   std::span<const uint32_t> groups(uint32_t count);
+  // The number of groups, for both sides, where this one is indexed.
+  [[nodiscard]] uint32_t group_count() const { return (regular_count() + 1) / 2; }
 
   // Tries the value of a held row, and then forgets all rows.
   bool would_be_regular(uint32_t row);

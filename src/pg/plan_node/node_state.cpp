@@ -1,11 +1,10 @@
 #include "pg/plan_node/node_state.h"
 
 #include <algorithm>
-#include <utility>
+#include "pg/plan_node/node_jit.h"
 
 extern "C" {
 #include <access/xact.h>
-#include <jit/jit.h>
 #include <optimizer/cost.h>
 }
 
@@ -45,29 +44,27 @@ void prepare_expressions(NodeState& node) {
   if (node.arguments != NIL) return;
   PlanState* const parent = &node.scan.ss.ps;
   // Compiling them now would take longer than it saves.
-  const int jit_flags = std::exchange(parent->state->es_jit_flags, PGJIT_NONE);
-  MemoryContext outer = MemoryContextSwitchTo(parent->state->es_query_cxt);
-  node.before = ExecInitQual(node.expressions(kConditionsBefore), parent);
-  node.index_tests = ExecInitQual(node.expressions(kIndexTests), parent);
-  node.predicate = ExecInitQual(node.expressions(kPredicateCondition), parent);
-  node.after = ExecInitQual(node.expressions(kConditionsAfter), parent);
-  node.filters = ExecInitQual(node.expressions(kRowFilters), parent);
-  node.outer.hashes = ExecInitExprList(node.expressions(kOuterHashes), parent);
-  node.inner.hashes = ExecInitExprList(node.expressions(kInnerHashes), parent);
-  List* const arguments = node.expressions(kPredicateArguments);
-  const auto of_row = [&](int i) {
-    return SideExpression(static_cast<Expr*>(list_nth(arguments, i)), parent, node.fact(kIsGuarded) != 0);
-  };
-  node.outer.value = of_row(node.fact(kOuterArgument));
-  node.inner.value = of_row(1 - node.fact(kOuterArgument));
-  if (node.fact(kDistanceSide) != kNeitherSide)
-    (node.fact(kDistanceSide) == kOuterSide ? node.outer : node.inner).distance = of_row(kDistanceArgument);
-  node.arguments = ExecInitExprList(arguments, parent);
-  ChildRows& share = node.inner_share;
-  share = {share.plan,       node.inner.expressions, node.inner.first_column, node.inner.column_count,
-           node.inner.value, node.inner.distance,    node.inner.hashes,       false};
-  MemoryContextSwitchTo(outer);
-  parent->state->es_jit_flags = jit_flags;
+  without_compiling(*parent->state, [&] {
+    node.before = ExecInitQual(node.expressions(kConditionsBefore), parent);
+    node.index_tests = ExecInitQual(node.expressions(kIndexTests), parent);
+    node.predicate = ExecInitQual(node.expressions(kPredicateCondition), parent);
+    node.after = ExecInitQual(node.expressions(kConditionsAfter), parent);
+    node.filters = ExecInitQual(node.expressions(kRowFilters), parent);
+    node.outer.hashes = ExecInitExprList(node.expressions(kOuterHashes), parent);
+    node.inner.hashes = ExecInitExprList(node.expressions(kInnerHashes), parent);
+    List* const arguments = node.expressions(kPredicateArguments);
+    const auto of_row = [&](int i) {
+      return SideExpression(static_cast<Expr*>(list_nth(arguments, i)), parent, node.fact(kIsGuarded) != 0);
+    };
+    node.outer.value = of_row(node.fact(kOuterArgument));
+    node.inner.value = of_row(1 - node.fact(kOuterArgument));
+    if (node.fact(kDistanceSide) != kNeitherSide)
+      (node.fact(kDistanceSide) == kOuterSide ? node.outer : node.inner).distance = of_row(kDistanceArgument);
+    node.arguments = ExecInitExprList(arguments, parent);
+    ChildRows& share = node.inner_share;
+    share = {share.plan,       node.inner.expressions, node.inner.first_column, node.inner.column_count,
+             node.inner.value, node.inner.distance,    node.inner.hashes,       false};
+  });
 }
 
 }  // namespace vs::pg

@@ -86,7 +86,7 @@ struct NodeState {
   SharedNode* shared;
   InnerProgress* progress;          // null unless the processes can share the inner side
   InnerProgress::Room shared_room;  // only in the leader
-  bool is_at_work;                  // as one of those
+  bool is_at_work;                  // this process is counted in progress->processes
 
   [[nodiscard]] const CustomScan& plan() const { return *castNode(CustomScan, scan.ss.ps.plan); }
   [[nodiscard]] int fact(NodeFact which) const { return fact_of(plan(), which); }

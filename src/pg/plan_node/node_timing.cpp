@@ -44,12 +44,12 @@ void TypicalTime::add(Seconds time) {
 void RowTimer::take_time() {
   pause();
   is_timing_ = false;
-  const Seconds in_clock = clock_reading() * static_cast<double>(stretches_);
+  const Seconds in_clock = clock_reading() * static_cast<double>(intervals_);
   const Seconds time = std::max(spent_ - in_clock, Seconds{});
   latest_ = time;
   typical_.add(time);
   timed_ += time;
-  all_stretches_ += stretches_;
+  all_intervals_ += intervals_;
   elapsed_ += time + per_row() * static_cast<double>(rows_ - 1 - std::exchange(last_timed_row_, rows_));
 
   constexpr double kShareOfTiming = 0.02;

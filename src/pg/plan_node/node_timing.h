@@ -52,7 +52,7 @@ class RowTimer {
     if (rows_ < next_timed_row_) return;
     is_timing_ = true;
     spent_ = {};
-    stretches_ = 0;
+    intervals_ = 0;
     resume();
   }
   // Counts the rows before the next timed one as begun, and returns their number.
@@ -74,7 +74,7 @@ class RowTimer {
   }
   void resume() {
     if (!is_timing_) return;
-    ++stretches_;
+    ++intervals_;
     start_ = Clock::now();
   }
 
@@ -87,7 +87,7 @@ class RowTimer {
   [[nodiscard]] Seconds per_row() const { return typical_.value(); }
   [[nodiscard]] Seconds latest_row() const { return latest_; }
   // Of the timed rows: their time for each row of the result, and one more for each of themselves.
-  [[nodiscard]] Seconds per_result() const { return timed_ / static_cast<double>(all_stretches_ + 1); }
+  [[nodiscard]] Seconds per_result() const { return timed_ / static_cast<double>(all_intervals_ + 1); }
   [[nodiscard]] Seconds elapsed() const { return elapsed_; }
 
  private:
@@ -98,14 +98,14 @@ class RowTimer {
   uint64_t last_timed_row_ = 0;
   uint64_t timing_all_until_ = 0;
   bool is_timing_ = false;
-  uint64_t stretches_ = 0;
+  uint64_t intervals_ = 0;
   Clock::time_point start_;
   Seconds spent_{};
   Seconds latest_{};
   TypicalTime typical_;
   Seconds elapsed_{};
   Seconds timed_{};
-  uint64_t all_stretches_ = 0;
+  uint64_t all_intervals_ = 0;
 };
 
 }  // namespace vs::pg

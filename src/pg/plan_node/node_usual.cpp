@@ -60,7 +60,7 @@ double inner_rows_for_each_key(NodeState& node, RowQueue& queue) {
   if (hashes.empty()) return 0;
   const auto rows = static_cast<double>(hashes.size());
   hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
-  const auto stretches = static_cast<double>(hashes.size());
+  const auto key_changes = static_cast<double>(hashes.size());
   std::ranges::sort(hashes);
   double equal_pairs = 0;
   for (size_t i = 1, equal = 0; i < hashes.size(); ++i) {
@@ -69,7 +69,7 @@ double inner_rows_for_each_key(NodeState& node, RowQueue& queue) {
   }
   // The outer side may have other keys altogether.
   if (equal_pairs > 0 && !has_outer_key_among(node, queue, hashes)) return 0;
-  return rows / stretches * (1 + equal_pairs / stretches * all_rows / rows);
+  return rows / key_changes * (1 + equal_pairs / key_changes * all_rows / rows);
 }
 
 }  // namespace
