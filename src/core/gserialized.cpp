@@ -170,7 +170,10 @@ SerializedGeometry::SerializedGeometry(std::span<const std::byte> bytes) {
   body_ = cursor.rest();
 }
 
-bool SerializedGeometry::is_empty() const { return !BodyReader(body_, dimensions_, nullptr).read(); }
+bool SerializedGeometry::is_empty() const {
+  const auto [type, count] = head();
+  return type == kLine ? count == 0 : !BodyReader(body_, dimensions_, nullptr).read();
+}
 
 SerializedGeometry::Head SerializedGeometry::head() const {
   ByteCursor cursor(body_);

@@ -126,6 +126,7 @@ class GeometryBatch::Appender final : public SectionSink {
  private:
   // Arcs can grow 64 times larger, so where there are many their samples are counted first.
   static constexpr uint64_t kManyArcs = 1 << 12;
+  static constexpr size_t kWorthVectors = 4;
 
   void append_arc(const StoredPoints& controls) {
     const StrokedArc arc =
@@ -164,6 +165,15 @@ class GeometryBatch::Appender final : public SectionSink {
     check_sample_count(first + (end - begin) - first_sample_);
     batch_.resize_samples(first + (end - begin));
     batch_.part_starts_.back() += end - begin;
+    if (end - begin < kWorthVectors) {
+      interrupts_.spend(16);
+      for (size_t i = 0; i < end - begin; ++i) {
+        const Point<double> point = checked_point(points, begin + i);
+        batch_.x_[first + i] = point.x;
+        batch_.y_[first + i] = point.y;
+      }
+      return;
+    }
     for (size_t done = 0; done < end - begin; done += kBetweenPolls) {
       const StoredPoints run = points.slice(begin + done, std::min(end - begin - done, kBetweenPolls));
       interrupts_.spend(8 + run.count);

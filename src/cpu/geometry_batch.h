@@ -66,7 +66,7 @@ class GeometryBatch {
 
   void settle_fixes(InterruptCheck& interrupts);
   void put_on_sphere(uint64_t first_part, InterruptCheck& interrupts);
-  void finish_geometry(InterruptCheck& interrupts);
+  VS_INLINE void finish_geometry(InterruptCheck& interrupts);
   template <SpaceKind kSpace>
   void densify_last(uint64_t first_part, InterruptCheck& interrupts);
   template <class Action>

@@ -1,6 +1,5 @@
 #include "pg/function.h"
 
-#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -22,12 +21,12 @@ double Arguments::distance(int i, const char* name) const {
               concat("It is ", value, "."), hint);
 }
 
-int Arguments::word(int i, const char* name, std::initializer_list<const char*> words) const {
+int Arguments::word(int i, const char* name, std::initializer_list<std::string_view> words) const {
   const Detoasted value(required(i, name));
   const std::string_view given = value.text();
   int position = 0;
-  for (const char* word : words) {
-    if (given.size() == std::strlen(word) && pg_strncasecmp(given.data(), word, given.size()) == 0)
+  for (const std::string_view word : words) {
+    if (given.size() == word.size() && pg_strncasecmp(given.data(), word.data(), word.size()) == 0)
       return position;
     ++position;
   }
@@ -35,7 +34,7 @@ int Arguments::word(int i, const char* name, std::initializer_list<const char*> 
   constexpr int kLongestQuote = 64;
   const int quoted = pg_mbcliplen(given.data(), static_cast<int>(given.size()), kLongestQuote);
   std::string choices;
-  for (const char* word : words) choices += concat(choices.empty() ? "'" : ", '", word, "'");
+  for (const std::string_view word : words) choices += concat(choices.empty() ? "'" : ", '", word, "'");
   throw Error(Cause::kInvalidParameter, concat("unknown value for ", name, " in ", function_),
               concat("It is '", given.substr(0, quoted), "'."), concat("Use one of ", choices, "."));
 }

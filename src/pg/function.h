@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <string_view>
 
 #include "pg/guard.h"
 
@@ -33,7 +34,7 @@ class Arguments {
   [[nodiscard]] double distance(int i, const char* name) const;
 
   // The position among `words` of a text argument, in any letter case.
-  [[nodiscard]] int word(int i, const char* name, std::initializer_list<const char*> words) const;
+  [[nodiscard]] int word(int i, const char* name, std::initializer_list<std::string_view> words) const;
 
   [[nodiscard]] Datum null_result() const {
     info_->isnull = true;

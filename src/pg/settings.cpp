@@ -18,7 +18,6 @@ namespace vs::pg {
 namespace {
 
 Settings values;
-int thread_limit = 0;
 bool enable_avx512 = true;
 
 // A query may load the library in parallel mode. The server then drops the value that a setting was given
@@ -62,7 +61,7 @@ void define_integers() {
                  "CPU threads of one call. A parallel worker uses one, except to build an index for all.",
                  &values.max_threads, std::min(cores, 8), 1, kMostThreads, PGC_USERSET);
   define_integer("vibespatial.thread_limit", "The most threads that vibespatial.max_threads can ask for.",
-                 &thread_limit, cores, 1, kMostThreads, PGC_SUSET);
+                 &values.thread_limit, cores, 1, kMostThreads, PGC_SUSET);
   define_integer("vibespatial.work_mem", "Host memory of one call.", &values.work_mem_kb, 2 << 20, 1024,
                  INT_MAX, PGC_USERSET, GUC_UNIT_KB);
   define_integer("vibespatial.progress_interval",
@@ -97,11 +96,7 @@ void define_booleans() {
 
 }  // namespace
 
-Settings settings() {
-  Settings capped = values;
-  capped.max_threads = std::min(values.max_threads, thread_limit);
-  return capped;
-}
+const Settings& settings() { return values; }
 
 void define_settings() {
   // Servers before 15.9 and 16.5 lack the flag, so there the definitions are made outside parallel mode.

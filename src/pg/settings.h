@@ -1,13 +1,16 @@
 #pragma once
 
+#include <algorithm>
+
 namespace vs::pg {
 
 enum class EngineChoice { kAuto, kCpu, kGpu };
 
 // The values of the vibespatial.* settings.
 struct Settings {
-  int engine = 0;       // an EngineChoice
-  int max_threads = 0;  // never more than vibespatial.thread_limit
+  int engine = 0;  // an EngineChoice
+  int max_threads = 0;
+  int thread_limit = 0;
   int work_mem_kb = 0;
   bool enable_join = true;
   int debug_join_switch = -1;
@@ -17,9 +20,10 @@ struct Settings {
   bool gpu_stand_in = false;  // the service runs the CPU engine in place of a card
 
   [[nodiscard]] bool engine_is(EngineChoice choice) const { return engine == static_cast<int>(choice); }
+  [[nodiscard]] int threads() const { return std::min(max_threads, thread_limit); }
 };
 
-Settings settings();
+const Settings& settings();
 
 void define_settings();
 

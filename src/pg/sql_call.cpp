@@ -8,10 +8,8 @@
 #include "cpu/cpu_engine.h"
 #include "pg/guard.h"
 #include "pg/service_worker.h"
-#include "pg/settings.h"
 
 extern "C" {
-#include <access/parallel.h>
 #include <storage/ipc.h>
 }
 
@@ -63,12 +61,6 @@ size_t piece_bytes() { return within_gpu_memory(std::min(allowance_among(1).byte
 size_t within_gpu_memory(size_t bytes) {
   if (settings().gpu_memory_kb == 0 || settings().engine_is(EngineChoice::kCpu)) return bytes;
   return std::min(bytes, static_cast<size_t>(settings().gpu_memory_kb) * 1024 / 4);
-}
-
-Allowance allowance_among(int processes) {
-  constexpr size_t kLeastWorkable = size_t{256} << 10;
-  return {std::max(static_cast<size_t>(settings().work_mem_kb) * 1024 / processes, kLeastWorkable),
-          IsParallelWorker() ? 1 : settings().max_threads};
 }
 
 SqlCall::SqlCall(const char* function, Allowance allowance)

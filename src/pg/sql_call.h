@@ -1,10 +1,17 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
 #include "core/call.h"
 #include "core/engine.h"
+#include "pg/server.h"
+#include "pg/settings.h"
+
+extern "C" {
+#include <access/parallel.h>
+}
 
 namespace vs::pg {
 
@@ -46,7 +53,11 @@ struct Allowance {
 };
 
 // What the settings give a call, if that many processes share the memory.
-Allowance allowance_among(int processes);
+inline Allowance allowance_among(int processes) {
+  constexpr size_t kLeastWorkable = size_t{256} << 10;
+  return {std::max(static_cast<size_t>(settings().work_mem_kb) * 1024 / processes, kLeastWorkable),
+          IsParallelWorker() ? 1 : settings().threads()};
+}
 
 // Stops an engine that has run past the deadline of its call.
 struct DeadlinePassed {};

@@ -40,20 +40,6 @@ double square(double value) { return value * value; }
 
 }  // namespace
 
-double chord_between(const Geocentric& a, const Geocentric& b) {
-  return std::sqrt(square(a[0] - b[0]) + square(a[1] - b[1]) + square(a[2] - b[2]));
-}
-
-double GeocentricBox::nearest_chord(const Geocentric& from) const {
-  const auto side = [&](int axis) { return lesser(greater(from[axis], low[axis]), high[axis]); };
-  return chord_between(from, {side(0), side(1), side(2)});
-}
-
-double GeocentricBox::farthest_chord(const Geocentric& from) const {
-  const auto gap = [&](int axis) { return greater(from[axis] - low[axis], high[axis] - from[axis]); };
-  return chord_between({}, {gap(0), gap(1), gap(2)});
-}
-
 Globe::Globe(Ellipsoid shape)
     : shape_(shape),
       flattening_((shape.major - shape.minor) / shape.major),

@@ -4,6 +4,7 @@
 #include <geodesic.h>
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <span>
 
@@ -25,15 +26,26 @@ struct Site {
 };
 
 // The same bits as the engines' l2 distance.
-double chord_between(const Geocentric& a, const Geocentric& b);
+inline double chord_between(const Geocentric& a, const Geocentric& b) {
+  const double x = a[0] - b[0];
+  const double y = a[1] - b[1];
+  const double z = a[2] - b[2];
+  return std::sqrt(x * x + y * y + z * z);
+}
 
 struct GeocentricBox {
   Geocentric low;
   Geocentric high;
 
   // Rounding is monotonic, so these bound chord_between() without a margin.
-  [[nodiscard]] double nearest_chord(const Geocentric& from) const;
-  [[nodiscard]] double farthest_chord(const Geocentric& from) const;
+  [[nodiscard]] double nearest_chord(const Geocentric& from) const {
+    const auto side = [&](int axis) { return lesser(greater(from[axis], low[axis]), high[axis]); };
+    return chord_between(from, {side(0), side(1), side(2)});
+  }
+  [[nodiscard]] double farthest_chord(const Geocentric& from) const {
+    const auto gap = [&](int axis) { return greater(from[axis] - low[axis], high[axis] - from[axis]); };
+    return chord_between({}, {gap(0), gap(1), gap(2)});
+  }
 };
 
 // The end of a shortest path from a probe. It bounds the probe's distances to the positions around it

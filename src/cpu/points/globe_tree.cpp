@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/bits.h"
+
 namespace vs {
 namespace {
 
@@ -79,17 +81,7 @@ class GlobeTree::Traversal {
     int64_t sum = 0;
     const PositionRange all = members_of(level, block);
     interrupts_.spend(8 * all.size());
-    if (level == kPoints) {
-      for (uint32_t i = all.begin; i < all.end; ++i) {
-        const GeocentricBox box = box_of(level, i);
-        const double chord = chord_between(probe_.position, box.low);
-        const bool is_near = chord <= inner || (chord <= outer && *is_within(level, i, box));
-        if (!is_near || (chord == 0 && wanted_.exclude_coincident)) continue;
-        const NodeSummary point = summary_of(level, i);
-        sum += point.has_none_for(wanted_.filter) ? 0 : point.weight;
-      }
-      return sum;
-    }
+    if (level == kPoints) return weight_of_points(all, inner, outer);
     for (uint32_t i = all.begin; i < all.end; ++i) {
       const GeocentricBox box = box_of(level, i);
       const double nearest = box.nearest_chord(probe_.position);
@@ -112,6 +104,31 @@ class GlobeTree::Traversal {
   }
 
  private:
+  // They are of one leaf, and so mostly lie on both sides of the limit, where a branch for each would be
+  // slow.
+  int64_t weight_of_points(PositionRange points, double inner, double outer) {
+    const double too_near = wanted_.exclude_coincident ? 0 : -1;
+    unsigned sure = 0;
+    unsigned possible = 0;
+    for (uint32_t i = points.end; i-- > points.begin;) {
+      const double chord = chord_between(probe_.position, box_of(kPoints, i).low);
+      sure = 2 * sure + (chord <= inner ? 1 : 0);
+      possible =
+          2 * possible + (static_cast<unsigned>(chord <= outer) & static_cast<unsigned>(chord > too_near));
+    }
+    unsigned near = possible & sure;
+    for (unsigned open = possible & ~sure; open != 0; open &= open - 1) {
+      const uint32_t i = points.begin + lowest_bit(open);
+      if (*is_within(kPoints, i, box_of(kPoints, i))) near |= 1U << lowest_bit(open);
+    }
+    int64_t sum = 0;
+    for (; near != 0; near &= near - 1) {
+      const NodeSummary point = summary_of(kPoints, points.begin + lowest_bit(near));
+      sum += point.has_none_for(wanted_.filter) ? 0 : point.weight;
+    }
+    return sum;
+  }
+
   // Whether all of a member is within the limit or none of it. It is always known for a single position.
   std::optional<bool> is_within(int level, uint32_t index, const GeocentricBox& box) {
     interrupts_.spend(Globe::kCostOfBounds);
@@ -157,7 +174,7 @@ class GlobeTree::Traversal {
     return tree_.member_summary(level + 1, index);
   }
 
-  [[nodiscard]] GeocentricBox box_of(int level, uint32_t index) const {
+  [[nodiscard]] VS_INLINE GeocentricBox box_of(int level, uint32_t index) const {
     if (level == kPoints) {
       const double* const x = tree_.leaf_axis(index / kLeafPoints, 0, kAxes) + index % kLeafPoints;
       const Geocentric position{x[0], x[kLeafPoints], x[size_t{2} * kLeafPoints]};

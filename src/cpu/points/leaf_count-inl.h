@@ -113,5 +113,6 @@ class LeafCount {
   const double too_near_;
   InterruptCheck& interrupts_;
   uint32_t leaf_ = 0;
-  Sums sums_;
+  // A vector that lay across two pages of the stack would slow the whole count by half.
+  alignas(64) Sums sums_;
 };

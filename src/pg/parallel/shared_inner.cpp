@@ -26,7 +26,7 @@ size_t SharedInner::largest_piece_bytes(const NodeState& node) {
 }
 
 // The other processes are waiting, so it may have their cores.
-int building_threads(int processes) { return std::clamp(processes, 1, settings().max_threads); }
+int building_threads(int processes) { return std::clamp(processes, 1, settings().threads()); }
 
 bool SharedInner::read(NodeSide& side, const std::function<bool(uint32_t rows)>& may_go_on) {
   // A leader whose workers keep it busy with their rows would never come back from a pause.

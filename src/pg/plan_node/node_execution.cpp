@@ -75,8 +75,9 @@ void begin(CustomScanState* scan, EState* query, int flags) {
 
 bool is_accepted(NodeState& node, PairVerdict verdict) {
   ExprContext* const expressions = node.scan.ss.ps.ps_ExprContext;
-  ResetExprContext(expressions);
   const bool is_sure = verdict == PairVerdict::kAccepted;
+  if (is_sure && node.before == nullptr && node.after == nullptr) return true;
+  ResetExprContext(expressions);
   return (is_sure || ExecQual(node.index_tests, expressions)) && ExecQual(node.before, expressions) &&
          (is_sure || ExecQual(node.predicate, expressions)) && ExecQual(node.after, expressions);
 }

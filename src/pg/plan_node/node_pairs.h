@@ -109,7 +109,7 @@ class NodePairs {
   [[nodiscard]] bool may_tally() const;
   void add_to_tally(uint32_t pairs);
   void show_next_of_tally();
-  PairVerdict next_of_row();
+  VS_INLINE PairVerdict next_of_row();
   [[nodiscard]] bool is_wanted(uint32_t indexed_row) const;
   void end_row();
   bool show_next_outer_alone();

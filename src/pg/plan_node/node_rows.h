@@ -69,9 +69,11 @@ class HeldRows {
   void copy_to(uint32_t row, TupleTableSlot& slot, int first_column) const {
     if (!pieces_.empty()) return copy_adopted(row, slot, first_column);
     const NullableDatum* const held = columns_of(row);
-    for (int i = 0; i < child_.column_count; ++i) {
-      slot.tts_values[first_column + i] = held[i].value;
-      slot.tts_isnull[first_column + i] = held[i].isnull;
+    Datum* values = slot.tts_values + first_column;
+    bool* nulls = slot.tts_isnull + first_column;
+    for (const NullableDatum& column : std::span(held, child_.column_count)) {
+      *values++ = column.value;
+      *nulls++ = column.isnull;
     }
   }
   // Puts a row into the scan tuple.

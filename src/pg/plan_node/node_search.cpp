@@ -120,16 +120,4 @@ bool NodeSearch::begin(uint64_t k, bool may_total, std::optional<Seconds> limit,
   return is_searching_;
 }
 
-NodeSearch::Candidate NodeSearch::take_match() {
-  const Match match = *driver_->peek();
-  if (const Match* const upcoming = driver_->upcoming())
-    indexed_.rows().prefetch(indexed_.regular_row(upcoming->b));
-  driver_->advance();
-  ++matches_;
-  Thresholds own = thresholds_;
-  if (!probing_.distances().empty()) own = search_.thresholds(probing_.distances()[match.a]);
-  if (!indexed_.distances().empty()) own = search_.thresholds(indexed_.distances()[match.b]);
-  return {indexed_.regular_row(match.b), match.distance <= own.reach, match.distance <= own.sure};
-}
-
 }  // namespace vs::pg

@@ -50,7 +50,17 @@ class NodeSearch {
     bool is_in_reach;
     bool is_sure;
   };
-  Candidate take_match();
+  VS_INLINE Candidate take_match() {
+    const Match match = *driver_->peek();
+    if (const Match* const upcoming = driver_->upcoming())
+      indexed_.rows().prefetch(indexed_.regular_row(upcoming->b));
+    driver_->advance();
+    ++matches_;
+    Thresholds own = thresholds_;
+    if (!probing_.distances().empty()) own = search_.thresholds(probing_.distances()[match.a]);
+    if (!indexed_.distances().empty()) own = search_.thresholds(indexed_.distances()[match.b]);
+    return {indexed_.regular_row(match.b), match.distance <= own.reach, match.distance <= own.sure};
+  }
 
  private:
   void build_index(Engine& engine);

@@ -44,7 +44,7 @@ bool PointReader::read(Datum value, Buffer<double>& coordinates) {
   return true;
 }
 
-bool PointReader::read(const SerializedGeometry& geometry, Buffer<double>& coordinates) {
+[[gnu::flatten]] bool PointReader::read(const SerializedGeometry& geometry, Buffer<double>& coordinates) {
   const std::optional<Coordinates> point = read_point(geometry, options_, function_);
   if (!point) return false;
   srids_.check(geometry.srid());
