@@ -26,14 +26,6 @@ std::span<const std::byte> identity_of(Datum value) {
   return {reinterpret_cast<const std::byte*>(stored), VARSIZE_ANY(stored)};
 }
 
-// A row's values are rarely in the cache, and asking for both at once halves the wait.
-void prefetch(Datum value) {
-  constexpr size_t kCacheLine = 64;
-  constexpr size_t kMostBytes = 4096;
-  const std::span<const std::byte> bytes = identity_of(value);
-  for (size_t i = 0; i < std::min(bytes.size(), kMostBytes); i += kCacheLine) __builtin_prefetch(&bytes[i]);
-}
-
 bool is_constant(const Arguments& args, int i) {
   const Node* const call = args.info()->flinfo->fn_expr;
   if (call == nullptr || !IsA(call, FuncExpr)) return false;
@@ -128,8 +120,6 @@ bool KeptPair::is_worth_keeping() const {
 
 // As in PostGIS, an empty geometry ends the call before the other one or `densify` is looked at.
 bool KeptPair::gather(const Arguments& args, InterruptCheck& interrupts) {
-  prefetch(args.datum(0));
-  prefetch(args.datum(1));
   Operand first(args, 0, a_);
   Operand second(args, 1, b_);
   SridCheck srids(args.function(), "the first has");
