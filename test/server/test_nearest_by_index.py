@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pytest
 
-from node_checks import check, nodes, searches
+from node_checks import check, nodes, searches, switch
 from psql import Connection, SqlError
 
 pytestmark = pytest.mark.usefixtures("nearest_tables")
@@ -102,6 +102,24 @@ def test_the_index_spares_nearly_all_rows(sql: Connection) -> None:
     assert len(sql.run("EXECUTE alike('POINT EMPTY', 'dtw', 3)").splitlines()) == 3
     with pytest.raises(SqlError, match="22023"):
         sql.run("EXECUTE alike('POINT(0 0)', 'dwt', 3)")
+
+
+@pytest.mark.parametrize("metric", ["dtw", "mean_hausdorff", "frechet continuous"])
+def test_rows_beyond_the_best_are_not_measured_in_full(sql: Connection, metric: str) -> None:
+    sql.run("""CREATE TEMP TABLE strokes AS
+        SELECT id, ST_Segmentize(ST_MakeLine(geom, ST_Rotate(geom, id % 7 - 3, 5000, 5000)), 500) AS geom
+        FROM crowd WHERE id <= 6000;
+        CREATE INDEX ON strokes USING gist (geom); ANALYZE strokes""")
+    distance = f"VS_Distance(geom, 'LINESTRING(1000 1000,5000 6000,9000 9000)', '{metric}')"
+    query = f"SELECT id, {distance} FROM strokes ORDER BY 2, 1 LIMIT 5"
+    check(sql, query)
+    switch(sql, 0)
+    [node] = nodes(sql, query, "ANALYZE")
+    assert node["Candidates"] > 300 and node["Rechecks"] < node["Candidates"] / 4
+
+    sql.run("INSERT INTO strokes VALUES (0, 'SRID=3857;LINESTRING(1500 1000,9000 9000)')")
+    with pytest.raises(SqlError, match="mixed SRIDs in VS_Distance"):
+        sql.run(query)
 
 
 def test_one_value_may_select_anything(sql: Connection) -> None:

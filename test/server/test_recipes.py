@@ -12,7 +12,7 @@ from psql import Connection
 
 RECIPES = [
     " ".join(statement.split()).removeprefix("EXPLAIN ")
-    for page in ("README.md", "docs/recipes.md", "docs/nearest.md", "docs/clustering.md")
+    for page in ("README.md", "docs/recipes.md", "docs/nearest.md", "docs/clustering.md", "docs/planner.md")
     for example in examples(ROOT / page)
     if example.output is None
     for statement in re.sub("--.*", "", example.sql).split(";")
@@ -111,6 +111,11 @@ BRUTE_FORCE = {
     "s.geom, 35)": join("homes", "stops", DISTANCE, "d <= 35"),
     "a.id < b.id ORDER BY distance": join("tracks", "tracks", FRECHET, "a.id < b.id", columns=PAIR)
     + " ORDER BY d LIMIT 3",
+    "s.id, h.id FROM stops s JOIN": join("stops", "homes", DISTANCE, "d <= 400"),
+    "1000) GROUP BY s.id": f"SELECT id, (SELECT count(*) FROM homes b WHERE {DISTANCE} <= 1000) FROM stops a",
+    "roads WHERE id = 1), 60)": join(
+        "(SELECT * FROM roads WHERE id = 1)", "tracks", FRECHET, "d <= 60", columns="b_id"
+    ),
     "ST_Intersects": join("stops", "parks", DISTANCE, "d = 0"),
     "ORDER BY r.geom <->": join("stops", "roads", DISTANCE, k=1),
     "ORDER BY ST_Distance(r.geom": join("stops", "roads", DISTANCE, k=1),

@@ -219,6 +219,31 @@ TEST(GeometryBatch, StopsInTheMiddleOfOneSegment) {
   EXPECT_THROW(batch.add(SerializedGeometry(line), interrupts), StoppingMonitor::Stop);
 }
 
+TEST(GeometryBatch, ManyPointsAtOnceAreAsIfAddedOneByOne) {
+  constexpr size_t kPoints = 40'003;
+  Budget budget(size_t{64} << 20);
+  NullMonitor monitor;
+  EngineReport report;
+  for (const Metric& metric : {Metric{}, Metric{.space = {.radius = 1}}}) {
+    GeometryBatch one_by_one(budget, 1, metric);
+    std::vector<double> coordinates;
+    for (size_t i = 0; i < kPoints; ++i) {
+      const Vertex point{static_cast<double>(i) / 250, static_cast<double>(i % 181) - 90};
+      coordinates.insert(coordinates.end(), {point.x, point.y});
+      add_to(one_by_one, serialize({kPoint, {{point}}}));
+    }
+    GeometryBatch at_once(budget, 1, metric);
+    at_once.set_points(coordinates, {budget, monitor, report, 3});
+    const Geometries got = at_once.view();
+    const Geometries expected = one_by_one.view();
+    for (const auto list : {&Geometries::x, &Geometries::y, &Geometries::z, &Geometries::degrees})
+      EXPECT_TRUE(std::ranges::equal(got.*list, expected.*list));
+    EXPECT_TRUE(std::ranges::equal(got.part_starts, expected.part_starts));
+    EXPECT_TRUE(std::ranges::equal(got.geometry_starts, expected.geometry_starts));
+    EXPECT_TRUE(std::ranges::equal(got.roles, expected.roles));
+  }
+}
+
 TEST(Densify, RoundsHalfUp) {
   for (const MetricKind measure : {Hausdorff::kKind, Frechet::kKind}) {
     EXPECT_EQ(steps_for(1, measure), 1U);

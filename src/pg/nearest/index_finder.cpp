@@ -53,8 +53,9 @@ class IndexFinder final : public RowFinder {
 
   bool find() override {
     start_ = Clock::now();
-    measuring_ = on_distances_ = {};
-    measured_rows_ = distances_ = 0;
+    measuring_ = {};
+    sampled_row_ = {};
+    measured_rows_ = 0;
     will_finish_ = node_.forced_rows >= 0;
     seen_.clear();
     MemoryContextReset(probe_memory_);
@@ -71,6 +72,8 @@ class IndexFinder final : public RowFinder {
   void close() override { table_.close(); }
 
  private:
+  static constexpr size_t kRowsForEachSample = 32;
+
   // False if the usual plan is to give its NULLs or its error.
   bool read_probe() try {
     NullableDatum probe{};
@@ -134,13 +137,15 @@ class IndexFinder final : public RowFinder {
     return true;
   }
 
+  // The usual plan measures every row in full. A sample is measured so too, to tell how long that takes.
   void measure(uint64_t row) {
     const Stopwatch measuring(measuring_);
-    ++measured_rows_;
-    if (is_worth_checking_ && best_.is_full() && !check_->may_be_within(row, best_.bound())) return;
-    const Stopwatch on_distance(on_distances_);
-    ++distances_;
+    const bool is_sample = ++measured_rows_ % kRowsForEachSample == 0;
+    if (!is_sample && is_worth_checking_ && best_.is_full() && !check_->may_be_within(row, best_.bound()))
+      return;
+    const Clock::time_point start = Clock::now();
     const double distance = best_.distance_of(row);
+    if (is_sample) sampled_row_.add(Clock::now() - start);
     // Those that the index lacks have no distance either, and the usual plan sorts them all.
     if (std::isfinite(distance)) best_.add(row, distance, distance);
   }
@@ -154,11 +159,11 @@ class IndexFinder final : public RowFinder {
            (whole_index > elapsed || elapsed > 2 * measuring_);
   }
 
-  // Whether all the entries that may still come would take far less time than the usual plan. Counting them
+  // Whether all the entries that may still come would take less time than the usual plan. Counting them
   // is far quicker than fetching their rows.
   bool is_end_in_sight() {
     const auto seen = static_cast<double>(seen_.size());
-    double affordable = seen + kShareWhenSure * usual_time() / (Clock::now() - start_) * seen;
+    double affordable = seen + usual_time() / (Clock::now() - start_) * seen;
     if (!best_.is_full() || !begin_search(best_.bound())) return false;
     while (affordable >= 0 && table_.next_entry()) --affordable;
     return affordable >= 0;
@@ -169,9 +174,8 @@ class IndexFinder final : public RowFinder {
     constexpr Seconds kScannedRow{20e-9};
     constexpr size_t kLeastSample = 64;
     if (credit_.usual_probe() > Seconds{}) return credit_.usual_probe();
-    const auto for_each = [&](Seconds time, size_t rows) { return time / std::max(rows, kLeastSample); };
-    const Seconds in_full = std::max(measuring_, measured_rows_ * for_each(on_distances_, distances_));
-    return scanned_rows_ * (kScannedRow + for_each(in_full, seen_.size()));
+    const Seconds in_full = std::max(measuring_, measured_rows_ * sampled_row_.value());
+    return scanned_rows_ * (kScannedRow + in_full / std::max(seen_.size(), kLeastSample));
   }
 
   IndexedTable table_;
@@ -185,8 +189,7 @@ class IndexFinder final : public RowFinder {
   Clock::time_point start_;
   Seconds measuring_{};
   size_t measured_rows_ = 0;
-  Seconds on_distances_{};  // the part of that for rows that were measured in full, as by the usual plan
-  size_t distances_ = 0;
+  TypicalTime sampled_row_;
   std::unordered_set<uint64_t> seen_;
 };
 
