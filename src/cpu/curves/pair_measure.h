@@ -27,8 +27,11 @@ class alignas(64) PairMeasure {
   }
 
   double distance(SideCurve a, SideCurve b, InterruptCheck& interrupts) {
-    const double own = score(a, b, interrupts);
-    return metric_.is_between_nearest_points() || std::isnan(own) ? own : metric_.distance(own);
+    return distance_of(score(a, b, interrupts));
+  }
+
+  [[nodiscard]] double distance_of(double score) const {
+    return metric_.is_between_nearest_points() || std::isnan(score) ? score : metric_.distance(score);
   }
 
   [[nodiscard]] double score_limit(double max_distance) const {

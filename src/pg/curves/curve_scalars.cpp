@@ -19,7 +19,8 @@ bool is_worth_a_card(const Geometries& a, const Geometries& b) {
 
 }  // namespace
 
-std::optional<double> curve_distance(const Arguments& args, const SpaceOptions& options) {
+std::optional<double> curve_distance(const Arguments& args, const SpaceOptions& options,
+                                     double max_distance) {
   SqlCall sql(args.function());
   CurvePair pair(args, options);
   if (!pair->gather(args, sql.interrupts())) return std::nullopt;
@@ -29,8 +30,9 @@ std::optional<double> curve_distance(const Arguments& args, const SpaceOptions& 
   // One pair of shapes or of tracks takes little longer to measure than to send.
   if (!is_worth_a_card(a, b) || needs_prepared_sides(options.metric) ||
       &engine_for(options.metric) == &cpu_engine()) {
-    const double distance = pair->measure().distance(pair->a(), pair->b(), sql.interrupts());
-    return std::isnan(distance) ? std::nullopt : std::optional(distance);
+    const double limit = max_distance < kInfinity<double> ? pair->score_limit(max_distance) : max_distance;
+    const double score = pair->measure().score(pair->a(), pair->b(), sql.interrupts(), limit);
+    return score <= limit ? std::optional(pair->measure().distance_of(score)) : std::nullopt;
   }
   const CurveJob job{a, b, Pairing::kPairwise, pair->metric()};
   const Call call{pair->memory(), sql, sql.summary().engine, sql.call().threads};

@@ -7,8 +7,9 @@
 
 namespace vs::pg {
 
-// Nothing if one is EMPTY.
-std::optional<double> curve_distance(const Arguments& args, const SpaceOptions& options);
+// Nothing if one is EMPTY. Beyond `max_distance` it may give nothing too, as soon as that is certain.
+std::optional<double> curve_distance(const Arguments& args, const SpaceOptions& options,
+                                     double max_distance = kInfinity<double>);
 
 bool curve_within(const Arguments& args, const SpaceOptions& options, double max_distance);
 

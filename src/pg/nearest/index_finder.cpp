@@ -8,8 +8,8 @@
 
 #include "core/error.h"
 #include "pg/detoasted.h"
+#include "pg/nearest/bounded_distance.h"
 #include "pg/nearest/indexed_table.h"
-#include "pg/nearest/within_check.h"
 #include "pg/owned_by_context.h"
 #include "pg/plan_node/building_costs.h"
 #include "pg/within/within_call.h"
@@ -73,6 +73,7 @@ class IndexFinder final : public RowFinder {
 
  private:
   static constexpr size_t kRowsForEachSample = 32;
+  static constexpr double kShareForCounting = 0.05;  // of the usual time, and a part of kShareAtRisk
 
   // False if the usual plan is to give its NULLs or its error.
   bool read_probe() try {
@@ -95,8 +96,8 @@ class IndexFinder final : public RowFinder {
     const InContext in_probe(probe_memory_);
     const Datum copy = new_varlena(Detoasted(probe.value).bytes());
     boxes_.emplace(copy, read, probe_argument == 0, rows_typmod);
-    check_.emplace(node_, *this, copy, read);
-    is_worth_checking_ = !read.metric.is_between_nearest_points();
+    bounded_.reset();
+    if (!read.is_for_points()) bounded_.emplace(node_, *this, copy, read);
     return true;
   } catch (const Error&) {
     return false;
@@ -141,11 +142,11 @@ class IndexFinder final : public RowFinder {
   void measure(uint64_t row) {
     const Stopwatch measuring(measuring_);
     const bool is_sample = ++measured_rows_ % kRowsForEachSample == 0;
-    if (!is_sample && is_worth_checking_ && best_.is_full() && !check_->may_be_within(row, best_.bound()))
-      return;
-    const Clock::time_point start = Clock::now();
-    const double distance = best_.distance_of(row);
-    if (is_sample) sampled_row_.add(Clock::now() - start);
+    const Clock::time_point start = is_sample ? Clock::now() : Clock::time_point{};
+    const std::optional<double> up_to_best =
+        bounded_ && !is_sample ? bounded_->of(row, best_.bound()) : std::nullopt;
+    const double distance = up_to_best ? *up_to_best : best_.distance_of(row);
+    if (is_sample) sampled_row_.add(time_since(start));
     // Those that the index lacks have no distance either, and the usual plan sorts them all.
     if (std::isfinite(distance)) best_.add(row, distance, distance);
   }
@@ -155,18 +156,23 @@ class IndexFinder final : public RowFinder {
   [[nodiscard]] bool should_give_up() const {
     const Seconds elapsed = Clock::now() - start_;
     const Seconds whole_index = (elapsed - measuring_) * table_rows_ / static_cast<double>(seen_.size() + 1);
-    return elapsed > credit_.left() + kShareAtRisk * usual_time() &&
+    return elapsed > credit_.left() + (kShareAtRisk - kShareForCounting) * usual_time() &&
            (whole_index > elapsed || elapsed > 2 * measuring_);
   }
 
   // Whether all the entries that may still come would take less time than the usual plan. Counting them
   // is far quicker than fetching their rows.
   bool is_end_in_sight() {
-    const auto seen = static_cast<double>(seen_.size());
-    double affordable = seen + usual_time() / (Clock::now() - start_) * seen;
+    constexpr uint64_t kBetweenTimes = 64;
+    const Clock::time_point now = Clock::now();
+    const Seconds usual = usual_time();
+    const double affordable = static_cast<double>(seen_.size()) * (1 + usual / (now - start_));
     if (!best_.is_full() || !begin_search(best_.bound())) return false;
-    while (affordable >= 0 && table_.next_entry()) --affordable;
-    return affordable >= 0;
+    for (uint64_t entries = 1; table_.next_entry(); ++entries) {
+      if (static_cast<double>(entries) > affordable) return false;
+      if (entries % kBetweenTimes == 0 && Clock::now() - now > kShareForCounting * usual) return false;
+    }
+    return true;
   }
 
   // As measured, or else the least that a scan would take if the rows so far are like the rest.
@@ -183,8 +189,7 @@ class IndexFinder final : public RowFinder {
   const double scanned_rows_;
   MemoryContext probe_memory_;
   std::optional<ProbeBoxes> boxes_;
-  std::optional<WithinCheck> check_;
-  bool is_worth_checking_ = false;
+  std::optional<BoundedDistance> bounded_;
   bool will_finish_ = false;
   Clock::time_point start_;
   Seconds measuring_{};

@@ -98,8 +98,8 @@ void explain_nearest(CustomScanState* scan, List* ancestors, ExplainState* outpu
   ExplainPropertyUInteger("Searches", nullptr, totals.engine_rows, output);
   ExplainPropertyUInteger("Candidates", nullptr, totals.candidates, output);
   ExplainPropertyUInteger("Retreats", nullptr, totals.retreats, output);
-  if (node.goes_by_index()) return;
   ExplainPropertyUInteger("Rechecks", nullptr, totals.rechecks, output);
+  if (node.goes_by_index()) return;
   ExplainPropertyUInteger("Batches", nullptr, totals.batches, output);
   show_bytes("Peak Memory", totals.peak_bytes, output);
 }
