@@ -1,5 +1,6 @@
 #include "pg/function.h"
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -26,8 +27,7 @@ int Arguments::word(int i, const char* name, std::initializer_list<std::string_v
   const std::string_view given = value.text();
   int position = 0;
   for (const std::string_view word : words) {
-    if (given.size() == word.size() && pg_strncasecmp(given.data(), word.data(), word.size()) == 0)
-      return position;
+    if (std::ranges::equal(given, word, {}, pg_ascii_tolower, pg_ascii_tolower)) return position;
     ++position;
   }
 
