@@ -44,6 +44,19 @@ class Grid {
     return true;
   }
 
+  // Whether the points of the cells that are not full would use up the work even if all around were near.
+  bool is_hopeless() {
+    uint64_t least_work = 0;
+    for_each_cell([&](uint64_t cell, const Around& around) {
+      const uint64_t own = members_of({cell, cell + 1}).size();
+      if (own >= min_points_) return;
+      uint64_t others = 0;
+      for (const Range& cells : around) others += others < min_points_ ? members_of(cells).size() : 0;
+      least_work += own * others;
+    });
+    return least_work > static_cast<uint64_t>(work_left_);
+  }
+
   void find_cores() {
     for_each_cell([&](uint64_t cell, const Around& around) {
       const std::span<Member> own = members_of({cell, cell + 1});
@@ -173,7 +186,8 @@ bool link_on_grid(SelfJoin& join, double eps, uint32_t min_points, RowForest& fo
   const auto* const points = std::get_if<Points>(&join.values());
   if (points == nullptr || points->dimensions != 2 || join.metric() != Metric{}) return false;
   Grid grid(join, eps, min_points, forest);
-  if (!grid.fill(*points, eps)) return false;
+  join.begin_stage(0, 0);
+  if (!grid.fill(*points, eps) || grid.is_hopeless()) return false;
   // The second half is left for the searches, in case the grid runs out.
   join.begin_stage(0, 0.2);
   grid.find_cores();
