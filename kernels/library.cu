@@ -1,3 +1,18 @@
+// From Hopper on, CUB lets the kernels of a merge sort overlap. In CUDA 12.9 and 13.0 one of them reads its
+// partitions before it waits for the kernel that writes them (NVIDIA/cccl#5456), so beside other streams the
+// sort can fault or go wrong. Those releases ignore the public switch for the overlap, and need their own
+// unset.
+#define CCCL_DISABLE_PDL
+#if __has_include(<cuda/std/__cccl/cuda_capabilities.h>)
+#include <cuda/std/__cccl/cuda_capabilities.h>
+
+#include <cub/version.cuh>
+#if CUB_VERSION <= 300001
+#undef _CCCL_HAS_PDL
+#define _CCCL_HAS_PDL 0
+#endif
+#endif
+
 #include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>

@@ -8,6 +8,13 @@ library_is_free_of_cuda() {
   ! grep -E 'NEEDED.*lib(cuda|nv)| _*cuda[A-Z]| cu[A-Z][a-z]' <<<"$contents"
 }
 
+# kernels/library.cu says why. No test on a card would notice reliably.
+cub_never_overlaps_kernels() {
+  local source
+  source=$("${NVCC:-nvcc}" -std=c++20 -Isrc -I. -E kernels/library.cu)
+  [[ $source == *DeviceMergeSortMergeKernel* && $source != *'programmaticStreamSerializationAllowed = 1'* ]]
+}
+
 # works_on_the_cpu_alone PROBLEM: the main job is right, and the version and the devices tell the truth.
 works_on_the_cpu_alone() {
   local answer
