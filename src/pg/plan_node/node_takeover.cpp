@@ -79,7 +79,9 @@ bool Takeover::review() {
   const bool may_sample_again = elapsed() >= 2 * sampled_at_ || (mean_row > kDearRow && !has_grown);
   const bool is_sample_due =
       queue_.waiting() >= 2 * sampled_queue_ || (may_sample_again && building_ > allowed);
-  if (may_reorder_ && is_sample_due && building_ > paid && building_ <= saved_on_queue(mean_row)) {
+  const Seconds sure_without_sample = std::max(paid, saved_on_queue(least_row_time(node_)));
+  if (may_reorder_ && is_sample_due && building_ > sure_without_sample &&
+      building_ <= saved_on_queue(mean_row)) {
     bring_sample_forward();
     return false;
   }

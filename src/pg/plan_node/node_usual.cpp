@@ -86,13 +86,19 @@ bool has_spilled(const NodeState& node) {
 
 Seconds least_row_time(const NodeState& node) {
   constexpr Seconds kStoredRow{20e-9};
-  const PlanState* const inner = innerPlanState(node.usual);
-  if (!IsA(node.usual, NestLoopState) || !IsA(inner, MaterialState)) return {};
-  const MaterialState& stored = *castNode(MaterialState, inner);
-  if (castNode(NestLoopState, node.usual)->js.single_match || !node.output.has_pairs ||
-      !stored.eof_underlying || stored.tuplestorestate == nullptr)
+  if (!IsA(node.usual, NestLoopState) || castNode(NestLoopState, node.usual)->js.single_match ||
+      !node.output.has_pairs)
     return {};
-  return kStoredRow * tuplestore_tuple_count(stored.tuplestorestate);
+  const PlanState* const inner = innerPlanState(node.usual);
+  if (IsA(inner, MaterialState)) {
+    const MaterialState& stored = *castNode(MaterialState, inner);
+    return stored.eof_underlying && stored.tuplestorestate != nullptr
+               ? kStoredRow * tuplestore_tuple_count(stored.tuplestorestate)
+               : Seconds{};
+  }
+  // The estimate of the rows may be too high, and the first pass may have waited for the disk.
+  const Plan* const scan = IsA(inner, GatherState) ? inner->plan->lefttree : inner->plan;
+  return IsA(scan, SeqScan) ? std::min(kStoredRow * inner->plan->plan_rows, node.start_up / 4) : Seconds{};
 }
 
 Seconds estimate_row_time(NodeState& node, RowQueue& queue) {

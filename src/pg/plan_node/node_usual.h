@@ -14,8 +14,8 @@ bool has_spilled(const NodeState& node);
 // inner side. It reads a few outer rows into the queue.
 Seconds estimate_row_time(NodeState& node, RowQueue& queue);
 
-// A nested loop over stored rows goes through all of them for each outer row, whatever that is like. 0 for
-// any other usual join, and before the first outer row has ended.
+// A nested loop over stored rows, or over a scan of a whole table, goes through all of them for each outer
+// row, whatever that is like. 0 for any other usual join, and before the first outer row has ended.
 Seconds least_row_time(const NodeState& node);
 
 }  // namespace vs::pg
