@@ -31,6 +31,7 @@ _FUNCTIONS = (
     "frechet_join",
     "storms/frechet_top_5",
     "segments/hausdorff",
+    "radius_join",
     "neighbor_count",
     "nearest_8_within",
     "lidar/nearest_8_within",
