@@ -67,6 +67,10 @@ class CurveSide {
   [[nodiscard]] const TrackSet& tracks() const { return tracks_.set(); }
 
  private:
+  // On those of a Call, or on the one that has an InterruptCheck.
+  template <class Threads>
+  void build_trees(const Metric& metric, Threads& threads);
+
   Geometries curves_;
   TreesInEachSpace trees_;
   std::tuple<ShapeTrees<kPlane>, ShapeTrees<kSphere>> shape_trees_;
