@@ -9,7 +9,6 @@
 namespace vs::gpu {
 namespace one_lane {
 
-VS_INLINE double least_lane(double value) { return value; }
 VS_INLINE double load_tie_ranks(const uint32_t* tie_rank) { return *tie_rank; }
 VS_INLINE double only_lanes(double value, unsigned lanes) { return lanes != 0 ? value : 0; }
 

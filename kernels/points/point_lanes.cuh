@@ -5,18 +5,14 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/one_lane.h"
 #include "core/points/point_tree.h"
 #include "kernels/stream.cuh"
 
 namespace vs::gpu::one_lane {
 
-using Vector = double;
-constexpr int kLanes = 1;
-
-VS_INLINE double splat(double value) { return value; }
-VS_INLINE double load(const double* value) { return *value; }
-VS_INLINE void store(double value, double* to) { *to = value; }
-VS_INLINE unsigned lane_bits(bool condition) { return condition ? 1 : 0; }
+using namespace vs::one_lane;
+using vs::one_lane::least_lane;  // and not the one for a warp
 
 VS_INLINE int64_t sum_of_lanes(const int64_t* value, unsigned lanes) { return lanes != 0 ? *value : 0; }
 

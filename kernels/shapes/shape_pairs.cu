@@ -6,7 +6,7 @@
 
 #include "core/buffer.h"
 #include "core/parallel.h"
-#include "core/shapes/one_lane.h"
+#include "core/shapes/one_lane_searches.h"
 #include "kernels/listed_pairs.cuh"
 #include "kernels/shapes/shape_pairs.cuh"
 

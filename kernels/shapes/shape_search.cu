@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "core/shapes/one_lane.h"
+#include "core/shapes/one_lane_searches.h"
 #include "core/shapes/shape_index_build.h"
 #include "kernels/filter_and_refine.cuh"
 #include "kernels/library.cuh"

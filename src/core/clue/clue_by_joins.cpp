@@ -5,12 +5,13 @@
 
 #include "core/clue/clue_density.h"
 #include "core/clusters/reproducible_sum.h"
+#include "core/one_lane.h"
 
 namespace vs {
 namespace {
 
-using Vector = double;
-double splat(double value) { return value; }
+using namespace one_lane;
+
 double power_of_two(double exponent) { return std::ldexp(1.0, static_cast<int>(exponent)); }
 
 #include "core/clue/decay-inl.h"

@@ -5,11 +5,12 @@
 #include <bit>
 #include <cmath>
 
+#include "core/one_lane.h"
+
 namespace vs {
 namespace {
 
-using Vector = double;
-double splat(double value) { return value; }
+using namespace one_lane;
 
 #include "core/clue/sphere_arc-inl.h"
 

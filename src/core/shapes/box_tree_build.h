@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "core/call.h"
-#include "core/shapes/one_lane.h"
+#include "core/shapes/one_lane_searches.h"
 
 namespace vs {
 

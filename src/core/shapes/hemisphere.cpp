@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/shapes/one_lane.h"
+#include "core/shapes/one_lane_searches.h"
 
 namespace vs {
 namespace {

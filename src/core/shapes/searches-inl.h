@@ -1,6 +1,6 @@
 // The searches among shapes, written once for both engines. As with core/shapes-inl.h there is no include
 // guard and no namespace. Include core/shapes/searches.h first, and this where Vector, Mask, kLanes and the
-// loads of cpu/lanes-inl.h or core/shapes/one_lane.h are declared.
+// loads of cpu/lanes-inl.h or core/shapes/one_lane_searches.h are declared.
 
 // Each builds on those before it, so they stand apart and are not sorted.
 #include "core/shapes/bounds-inl.h"
