@@ -164,7 +164,7 @@ TupleTableSlot* next_row(NodeState& node) {
   if (std::exchange(node.is_at_start, false)) {
     if (node.timer.rows() == 0) node.started = Clock::now();
     begin_work(node);
-    if (node.output.marks_inner()) review(node);
+    review_first(node);
     if (std::exchange(node.is_engine_due, false)) node.phase = Phase::kEngine;
   }
   if (node.phase == Phase::kIdle) return nullptr;
@@ -207,6 +207,7 @@ void rescan(CustomScanState* scan) {
   if (bms_overlap(changed, node.index_parameters)) {
     drop_takeover(node);
     node.timer = {};
+    node.known_inner_rows = 0;
   } else if (node.takeover != nullptr) {
     called_by_server([&] { stays_on_engine = node.takeover->restart() && node.phase == Phase::kEngine; });
   }

@@ -35,11 +35,9 @@ bool is_review_due(NodeState& node) {
   if (node.forced_rows >= 0) return true;
   // A quick query never pays for more than a few readings of the clock.
   constexpr Seconds kLeastElapsed{200e-6};
-  if (node.timer.rows() == 1) return node.start_up >= kLeastElapsed && least_row_time(node) > Seconds{};
+  if (node.timer.rows() == 1) return node.start_up >= kLeastElapsed && loops_over_all_inner(node);
   return was_timed && node.timer.elapsed() >= kLeastElapsed;
 }
-
-}  // namespace
 
 void review(NodeState& node) {
   // When a row is tested again after a concurrent update, the children give that row alone.
@@ -52,6 +50,17 @@ void review(NodeState& node) {
       node.takeover = &give_to_context(node.context, std::make_unique<Takeover>(node));
     node.is_engine_due = node.takeover->review();
   });
+}
+
+}  // namespace
+
+// Even one pass over a large inner side can take as long as the engine's whole join. The estimate may be
+// wrong, so it is followed only in the first scan.
+void review_first(NodeState& node) {
+  constexpr double kManyRows = 1000;
+  const bool has_long_passes = node.context == nullptr && node.forced_rows < 0 &&
+                               loops_over_all_inner(node) && node.inner.plan->plan->plan_rows >= kManyRows;
+  if (node.output.marks_inner() || has_long_passes) review(node);
 }
 
 TupleTableSlot* next_outer_row(NodeState& node) {

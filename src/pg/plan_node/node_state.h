@@ -80,7 +80,8 @@ struct NodeState {
   Clock::time_point started;
   Seconds start_up;  // until the usual join asked for its second row
   RowTimer timer;
-  uint64_t unwatched_rows;  // that the feed may hand on without a look at the timer or the queue
+  uint64_t known_inner_rows;  // there are at least so many
+  uint64_t unwatched_rows;    // that the feed may hand on without a look at the timer or the queue
   NodeTotals totals;
   const char* reason;  // why the engine has not taken over, if that is not just the times
   SharedNode* shared;
@@ -122,8 +123,8 @@ void prepare_expressions(NodeState& node);
 
 void drop_takeover(NodeState& node);
 
-// Asks whether the engine is due.
-void review(NodeState& node);
+// Asks whether the engine is due before the usual join has begun.
+void review_first(NodeState& node);
 
 // The usual join's next outer row. Null at the end, and when the engine is due.
 TupleTableSlot* next_outer_row(NodeState& node);

@@ -51,7 +51,7 @@ bool Takeover::review() {
   follow_others();
   if (node_.forced_rows >= 0) return review_forced();
   // After a retreat the usual join is timed, as anywhere else.
-  if (timer.rows() == 1) return not_before_ == Seconds{} && review_untimed();
+  if (timer.rows() <= 1) return not_before_ == Seconds{} && review_untimed();
   if (is_sampling_) all_samples_.add(timer.latest_row());
   if (timer.is_starting_over()) return false;
   if (!std::exchange(knows_deferred_, true))
@@ -90,12 +90,20 @@ bool Takeover::review() {
 
 // Where each row is a pass over the inner side, timing a few would take as long as the engine needs for all.
 bool Takeover::review_untimed() {
-  // The first estimate is of points. The first row, which has stored the inner side, tells of larger values.
-  const Seconds ample = 8 * std::max(building_, node_.start_up);
+  // A process must not take the others' rows, and only of a whole table is its share known.
+  const Plan& outer = *node_.outer.plan->plan;
+  const bool knows_share = node_.shared == nullptr || (IsA(&outer, SeqScan) && outer.qual == NIL);
+  if (!knows_share || !node_.is_drained || awaits_subquery(node_)) return false;
+  const uint64_t share = node_.most_rows_in_hand(0);
+  // Counting may take as long as a pass.
+  constexpr uint32_t kPassesForCounting = 16;
+  while (queue_.waiting() < std::min<uint64_t>(kPassesForCounting, share) && queue_.rows.read()) continue;
+  if (queue_.waiting() >= kPassesForCounting) count_first_inner_rows(node_);
   const Seconds least = least_row_time(node_);
-  if (node_.shared != nullptr || !node_.is_drained || awaits_subquery(node_) || least < 2 * kEngineRow)
-    return false;
-  while (saved_on_queue(least) < ample && read_one_ahead(least)) continue;
+  if (least < 2 * kEngineRow) return false;
+  // The first estimate is of points. A first row that has stored the inner side tells of larger values.
+  const Seconds ample = 8 * std::max(building_, node_.start_up);
+  while (saved_on_queue(least) < ample && queue_.waiting() < share && read_one_ahead(least)) continue;
   return building_ <= saved_on_queue(least) && build(saved_on_queue(least)) && take_over();
 }
 

@@ -84,21 +84,29 @@ bool has_spilled(const NodeState& node) {
   return table != nullptr && table->nbatch > 1;
 }
 
+bool loops_over_all_inner(const NodeState& node) {
+  return IsA(node.usual, NestLoopState) && !castNode(NestLoopState, node.usual)->js.single_match &&
+         node.output.has_pairs && !node.has_second_plan();
+}
+
 Seconds least_row_time(const NodeState& node) {
   constexpr Seconds kStoredRow{20e-9};
-  if (!IsA(node.usual, NestLoopState) || castNode(NestLoopState, node.usual)->js.single_match ||
-      !node.output.has_pairs)
-    return {};
-  const PlanState* const inner = innerPlanState(node.usual);
-  if (IsA(inner, MaterialState)) {
-    const MaterialState& stored = *castNode(MaterialState, inner);
-    return stored.eof_underlying && stored.tuplestorestate != nullptr
-               ? kStoredRow * tuplestore_tuple_count(stored.tuplestorestate)
-               : Seconds{};
-  }
-  // The estimate of the rows may be too high, and the first pass may have waited for the disk.
-  const Plan* const scan = IsA(inner, GatherState) ? inner->plan->lefttree : inner->plan;
-  return IsA(scan, SeqScan) ? std::min(kStoredRow * inner->plan->plan_rows, node.start_up / 4) : Seconds{};
+  if (!loops_over_all_inner(node)) return {};
+  Tuplestorestate* const stored = IsA(node.inner.plan, MaterialState)
+                                      ? castNode(MaterialState, node.inner.plan)->tuplestorestate
+                                      : nullptr;
+  return kStoredRow *
+         std::max<uint64_t>(node.known_inner_rows, stored != nullptr ? tuplestore_tuple_count(stored) : 0);
+}
+
+void count_first_inner_rows(NodeState& node) {
+  constexpr uint64_t kMostRows = 1 << 14;
+  if (node.known_inner_rows > 0) return;
+  call_server([&] {
+    node.inner.rescan();
+    while (node.known_inner_rows < kMostRows && node.inner.next() != nullptr) ++node.known_inner_rows;
+    node.inner.rescan();
+  });
 }
 
 Seconds estimate_row_time(NodeState& node, RowQueue& queue) {

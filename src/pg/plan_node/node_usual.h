@@ -14,8 +14,14 @@ bool has_spilled(const NodeState& node);
 // inner side. It reads a few outer rows into the queue.
 Seconds estimate_row_time(NodeState& node, RowQueue& queue);
 
-// A nested loop over stored rows, or over a scan of a whole table, goes through all of them for each outer
-// row, whatever that is like. 0 for any other usual join, and before the first outer row has ended.
+// Whether it is a nested loop that goes through all inner rows for each outer row, whatever that is like.
+bool loops_over_all_inner(const NodeState& node);
+
+// The least that such a loop takes for an outer row, by the inner rows that are known to exist. 0 for any
+// other usual join.
 Seconds least_row_time(const NodeState& node);
+
+// Makes some thousands of them known. Call only between two outer rows.
+void count_first_inner_rows(NodeState& node);
 
 }  // namespace vs::pg

@@ -94,7 +94,10 @@ bool Takeover::build(Seconds allowed) {
     if (rows > 1 && new_rows > 0) inner_row_.add((reading_ - before) / new_rows);
     // Indexing takes about as long as reading. With more rows than expected, there may well be many more.
     const auto read = static_cast<double>(shares_inner_ ? node_.progress->rows_read.load() : rows);
-    const double all_rows = read <= 1.1 * inner_rows_ + 100 ? std::max(inner_rows_, read) : 3 * read;
+    double all_rows = read <= 1.1 * inner_rows_ + 100 ? std::max(inner_rows_, read) : 3 * read;
+    if (shares_inner_ ? node_.progress->stage() == InnerProgress::Stage::kRead : node_.inner.has_ended)
+      all_rows = read;
+    node_.known_inner_rows = std::max(node_.known_inner_rows, static_cast<uint64_t>(read));
     expected =
         reading_ + time_among_builders(inner_row_.value() * (all_rows - read), inner_row_.value() * all_rows);
     // Where the two take forced turns, shared reading takes turns too.
