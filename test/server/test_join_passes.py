@@ -63,3 +63,18 @@ def test_rows_that_are_only_expected_do_not_keep_a_slower_engine_at_work(sql: Co
     sql.run("SET enable_material = off")
     assert sql.run(query) == f"{200 * 6}|{200 * 15}"
     assert all(nodes(sql, query, "ANALYZE")[0]["Outer Rows"] < 1000 for _ in range(TRIES))
+
+
+@pytest.mark.usefixtures("lattices")
+def test_a_process_leaves_the_others_their_part_of_a_table_that_seems_large(sql: Connection) -> None:
+    """The table was never analysed, so a process's share is taken to be more than all its rows."""
+    sql.run(f"""CREATE TABLE roomy WITH (fillfactor = 10, autovacuum_enabled = off) AS
+                SELECT *, repeat('x', 500) FROM shifted WHERE x <= 2;
+                CREATE FUNCTION pause_at(int, int) RETURNS bool LANGUAGE plpgsql STABLE PARALLEL SAFE COST 1
+                AS 'BEGIN IF $1 = $2 THEN PERFORM pg_sleep(0.005); END IF; RETURN true; END';
+                {PARALLEL}; SET parallel_tuple_cost = 1""")
+    query = f"""SELECT count(b.x) FROM roomy a
+                LEFT JOIN lattice b ON {NEAR} AND pause_at(1000 * a.x + a.y, 1000 * b.x + b.y)"""
+    runs = (nodes(sql, query, "ANALYZE, VERBOSE")[0] for _ in range(TRIES))
+    assert any(worker["Actual Rows"] > 0 for node in runs for worker in node["Workers"])
+    sql.run("DROP TABLE roomy; DROP FUNCTION pause_at")

@@ -206,8 +206,9 @@ TupleTableSlot* EngineFinder::next_outer_row() {
     queue_.drop_if_done();
     const uint32_t last_batch = batch_end_ - batch_begin_;
     batch_begin_ = batch_end_ = queue_.front;
-    if (!is_built_ && node_.runs_for_each_row) read_ahead();
-    if (is_built_ && credit_.is_open() && best_.k() > 0 && held_->table.rows() > 0)
+    const bool is_drained = node_.feed->demand.is_for_all();
+    if (is_drained && !is_built_ && node_.runs_for_each_row) read_ahead();
+    if (is_drained && is_built_ && credit_.is_open() && best_.k() > 0 && held_->table.rows() > 0)
       within_memory([&] { search_batch(last_batch); });
   }
   const bool is_batched = queue_.front < batch_end_;

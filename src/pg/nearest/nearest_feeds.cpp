@@ -106,9 +106,10 @@ void feed_subqueries(const PlannerInfo& root, const RelOptInfo& result) {
   }
 }
 
-void attach_nearest(const PlanState& above_feed) {
+void attach_nearest(const PlanState& above_feed, Demand demand) {
   FeedState& feed = *as_feed(outerPlanState(&above_feed));
   if ((above_feed.state->es_top_eflags & EXEC_FLAG_BACKWARD) != 0) return;
+  feed.demand = demand;
   if (IsA(&above_feed, NestLoopState)) {
     PlanState* inner = innerPlanState(&above_feed);
     if (IsA(inner, SubqueryScanState)) inner = castNode(SubqueryScanState, inner)->subplan;

@@ -2,7 +2,7 @@
 // in batches. This is server code, which may ereport().
 #pragma once
 
-#include "pg/server.h"
+#include "pg/plan_node/node_demand.h"
 
 extern "C" {
 #include <nodes/execnodes.h>
@@ -19,6 +19,6 @@ void feed_subqueries(const PlannerInfo& root, const RelOptInfo& result);
 
 // Attaches the VibeSpatialNearest that the node runs, if any, to its feed. Only for a feed that is read to
 // its end.
-void attach_nearest(const PlanState& above_feed);
+void attach_nearest(const PlanState& above_feed, Demand demand);
 
 }  // namespace vs::pg

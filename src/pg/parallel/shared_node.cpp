@@ -79,7 +79,7 @@ Size shared_size(CustomScanState* scan, ParallelContext* parallel) {
 void share_as_leader(CustomScanState* scan, ParallelContext* parallel, void* memory) {
   NodeState& node = *as_join_node(&scan->ss.ps);
   if (parallel->seg == nullptr) return;
-  node.shared = new (memory) SharedNode{node.is_drained, parallel->nworkers};
+  node.shared = new (memory) SharedNode{node.demand.takes_all, parallel->nworkers};
   if (node.fact(kHasInnerShare) != 0) {
     node.shared->segment = dsm_segment_handle(parallel->seg);
     SharedFileSetInit(&node.shared->files, parallel->seg);
@@ -99,7 +99,7 @@ void share_again(CustomScanState* scan, ParallelContext* /*parallel*/, void* /*m
 void share_as_worker(CustomScanState* scan, shm_toc* /*contents*/, void* memory) {
   NodeState& node = *as_join_node(&scan->ss.ps);
   node.shared = static_cast<SharedNode*>(memory);
-  node.is_drained = node.shared->is_drained;
+  node.demand.takes_all = node.shared->takes_all;
   --node.shared->absent_workers;
   if (node.shared->segment == DSM_HANDLE_INVALID) return;
   SharedFileSetAttach(&node.shared->files, dsm_find_mapping(node.shared->segment));

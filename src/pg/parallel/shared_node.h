@@ -13,8 +13,8 @@ extern "C" {
 namespace vs::pg {
 
 struct SharedNode {
-  bool is_drained;
-  int workers;  // as planned
+  bool takes_all;  // of the leader's Demand
+  int workers;     // as planned
   std::atomic<int> absent_workers = workers;
   SpinLock lock{};
   NodeTotals totals{};

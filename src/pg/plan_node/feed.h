@@ -2,6 +2,7 @@
 // two of them. Until a node attaches itself, it only hands them on. This is server code.
 #pragma once
 
+#include "pg/plan_node/node_demand.h"
 #include "pg/plan_node/node_rows.h"
 
 extern "C" {
@@ -16,6 +17,7 @@ struct FeedState {
   CustomScanState scan;  // first, because the server has only a pointer to this
   ChildRows* rows;
   void* node;
+  Demand demand;       // for a VibeSpatialNearest
   bool was_rescanned;  // until the node clears it
 
   // From now on `next` gives the feed's rows, and takes them from `child`.

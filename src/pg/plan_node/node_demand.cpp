@@ -19,34 +19,54 @@ namespace {
 ExecutorRun_hook_type earlier_hook = nullptr;
 const EState* asking = nullptr;
 
-// Whether a node reads the child to its end, once it has begun to.
-bool drains(const PlanState* parent, const PlanState* child, bool is_drained) {
+constexpr Demand kSomeRows{false, nullptr};
+constexpr Demand kAllRows{true, nullptr};
+
+// The choice that ExecHashJoin() makes.
+bool may_stop_after_one_row(const HashJoinState& join) {
+  const Plan& plan = *join.js.ps.plan;
+  return (join.js.jointype == JOIN_INNER || join.js.jointype == JOIN_SEMI) && !plan.parallel_aware &&
+         plan.lefttree->startup_cost < plan.righttree->total_cost;
+}
+
+// How far a node reads the child, once it has begun to.
+Demand demand_on_child(const PlanState* parent, const PlanState* child, Demand demand) {
   const Plan* const plan = parent->plan;
   switch (nodeTag(plan)) {
     case T_Sort:
     case T_Hash:
     case T_ModifyTable:
-      return true;
+      return kAllRows;
     case T_Agg:
-      return is_drained || castNode(Agg, plan)->aggstrategy != AGG_SORTED;
+      return castNode(Agg, plan)->aggstrategy == AGG_SORTED ? demand : kAllRows;
     case T_NestLoop: {
       const Join& join = castNode(NestLoop, plan)->join;
       const bool takes_one = join.inner_unique || join.jointype == JOIN_SEMI || join.jointype == JOIN_ANTI;
-      return is_drained && (child == parent->lefttree || !takes_one);
+      return child == parent->lefttree || !takes_one ? demand : kSomeRows;
     }
+    case T_HashJoin: {
+      // Of several, the topmost is the last to get its row.
+      const auto* const join = reinterpret_cast<const HashJoinState*>(parent);
+      if (demand.unless_empty == nullptr && may_stop_after_one_row(*join)) demand.unless_empty = join;
+      return demand;
+    }
+    case T_Gather:
+    case T_GatherMerge:
+      // The workers cannot see a hash join of the leader's.
+      return demand.unless_empty == nullptr ? demand : kSomeRows;
     case T_WindowAgg:
-      return is_drained && castNode(WindowAgg, plan)->runCondition == NIL;
+      return castNode(WindowAgg, plan)->runCondition == NIL ? demand : kSomeRows;
     case T_Limit:
     case T_MergeJoin:
-      return false;
+      return kSomeRows;
     default:
-      return is_drained;
+      return demand;
   }
 }
 
 struct Visit {
   const PlanState* parent;
-  bool is_drained;
+  Demand demand;
   Bitmapset** drained_ctes;
 };
 
@@ -59,24 +79,30 @@ const SubPlan* find_subplan(const PlanState& parent, const PlanState* child) {
   return nullptr;
 }
 
-bool is_drained(const PlanState* node, const Visit& visit) {
-  if (visit.parent == nullptr) return visit.is_drained;
+Demand demand_on(const PlanState* node, const Visit& visit) {
+  if (visit.parent == nullptr) return visit.demand;
   const SubPlan* const subplan = find_subplan(*visit.parent, node);
-  if (subplan == nullptr) return drains(visit.parent, node, visit.is_drained);
-  return subplan->useHashTable || subplan->subLinkType == ARRAY_SUBLINK;
+  if (subplan == nullptr) return demand_on_child(visit.parent, node, visit.demand);
+  return subplan->useHashTable || subplan->subLinkType == ARRAY_SUBLINK ? kAllRows : kSomeRows;
+}
+
+// A worker sees only its part of the plan, and has heard from its leader whether all rows are taken.
+void tell(PlanState* node, const PlanState* parent, Demand demand) {
+  if (NodeState* const join = as_join_node(node))
+    join->demand = {!IsParallelWorker() || join->demand.takes_all, demand.unless_empty};
+  if (as_feed(node) != nullptr && !IsParallelWorker()) attach_nearest(*parent, demand);
 }
 
 bool mark_drained(PlanState* node, void* erased) {
   const auto& above = *static_cast<Visit*>(erased);
-  Visit visit{node, is_drained(node, above), above.drained_ctes};
-  if (NodeState* const join = as_join_node(node)) join->is_drained |= visit.is_drained;
-  if (as_feed(node) != nullptr && visit.is_drained) attach_nearest(*above.parent);
+  Visit visit{node, demand_on(node, above), above.drained_ctes};
+  if (visit.demand.takes_all) tell(node, above.parent, visit.demand);
   // A CTE is read as far as its scans are.
-  if (IsA(node, CteScanState) && visit.is_drained) {
+  if (IsA(node, CteScanState) && visit.demand.takes_all) {
     const int cte = castNode(CteScan, node->plan)->ctePlanId;
     if (!bms_is_member(cte, *visit.drained_ctes)) {
       *visit.drained_ctes = bms_add_member(*visit.drained_ctes, cte);
-      Visit top{nullptr, true, visit.drained_ctes};
+      Visit top{nullptr, visit.demand, visit.drained_ctes};
       mark_drained(castNode(CteScanState, node)->cteplanstate, &top);
     }
   }
@@ -86,10 +112,9 @@ bool mark_drained(PlanState* node, void* erased) {
 // The arguments after `count` differ between the server's versions.
 template <class... Rest>
 void run_query(QueryDesc* query, ScanDirection direction, uint64 count, Rest... rest) {
-  // A worker hears it from its leader.
-  if (query->estate == std::exchange(asking, nullptr) && !IsParallelWorker()) {
+  if (query->estate == std::exchange(asking, nullptr)) {
     Bitmapset* drained_ctes = nullptr;
-    Visit top{nullptr, count == 0, &drained_ctes};
+    Visit top{nullptr, count == 0 ? kAllRows : kSomeRows, &drained_ctes};
     mark_drained(query->planstate, &top);
   }
   (earlier_hook != nullptr ? earlier_hook : standard_ExecutorRun)(query, direction, count, rest...);

@@ -11,6 +11,16 @@ extern "C" {
 
 namespace vs::pg {
 
+struct Demand {
+  bool takes_all;
+  // A hash join above that fetches one row before it fills its table, and stops if that stays empty.
+  const HashJoinState* unless_empty;
+
+  [[nodiscard]] bool is_for_all() const {
+    return takes_all && (unless_empty == nullptr || unless_empty->hj_HashTable != nullptr);
+  }
+};
+
 void install_demand_hook();
 
 // When the query begins to run, each of its nodes that it will read to the end learns so.

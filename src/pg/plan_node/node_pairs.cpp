@@ -264,13 +264,13 @@ bool NodePairs::read_batch() {
   constexpr uint64_t kMostRows = 1 << 18;
   const int processes = shared_ ? std::clamp(shared_->processes(), 1, 16) : 1;
   const uint64_t had = node_.timer.rows() + rows_done_;
-  const uint64_t most = std::min(
-      {node_.is_drained ? kMostRows : 1 + had / 8, kMostRows / processes, 1 + node_.most_rows_in_hand(had)});
+  const uint64_t most = std::min({node_.is_drained() ? kMostRows : 1 + had / 8, kMostRows / processes,
+                                  1 + node_.most_rows_in_hand(had)});
   const uint64_t growth = node_.has_other_conditions() ? 4 : 32;
   batch_rows_ = std::clamp<uint64_t>(growth * batch_rows_, 1, most);
   if (goes_in_passes()) {
     // A pass needs the rows that pay for it. One process should not take those of the others.
-    const bool takes_all = node_.is_drained && !node_.plan().scan.plan.parallel_aware;
+    const bool takes_all = node_.is_drained() && !node_.plan().scan.plan.parallel_aware;
     batch_rows_ =
         takes_all ? kMaxJoinRows : std::max<uint64_t>({batch_rows_, queue_.waiting(), outer_.size()});
   }

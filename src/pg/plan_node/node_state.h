@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "pg/parallel/inner_progress.h"
+#include "pg/plan_node/node_demand.h"
 #include "pg/plan_node/node_plan.h"
 #include "pg/plan_node/node_rows.h"
 #include "pg/plan_node/node_timing.h"
@@ -75,8 +76,8 @@ struct NodeState {
   bool is_looping_row_matched;
   TupleTableSlot* looping_row;  // the outer row in Phase::kLoop
   bool is_engine_due;           // the feed has ended the usual join's rows for the engine to take over
-  bool is_drained;              // the query will take all the node's rows
-  int forced_rows;              // vibespatial.debug_join_switch
+  Demand demand;
+  int forced_rows;  // vibespatial.debug_join_switch
   Clock::time_point started;
   Seconds start_up;  // until the usual join asked for its second row
   RowTimer timer;
@@ -94,6 +95,8 @@ struct NodeState {
   [[nodiscard]] List* expressions(NodeExpressions which) const {
     return static_cast<List*>(list_nth(plan().custom_exprs, which));
   }
+  // The query will take all the node's rows.
+  [[nodiscard]] bool is_drained() const { return demand.is_for_all(); }
   [[nodiscard]] bool has_second_plan() const {
     return list_length(plan().custom_plans) > 1 + fact(kHasInnerShare);
   }

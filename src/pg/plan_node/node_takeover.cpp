@@ -90,20 +90,23 @@ bool Takeover::review() {
 
 // Where each row is a pass over the inner side, timing a few would take as long as the engine needs for all.
 bool Takeover::review_untimed() {
-  // A process must not take the others' rows, and only of a whole table is its share known.
-  const Plan& outer = *node_.outer.plan->plan;
-  const bool knows_share = node_.shared == nullptr || (IsA(&outer, SeqScan) && outer.qual == NIL);
-  if (!knows_share || !node_.is_drained || awaits_subquery(node_)) return false;
-  const uint64_t share = node_.most_rows_in_hand(0);
+  const std::optional<double> part_before = part_handed_out(node_);
+  if (!part_before || !node_.is_drained() || awaits_subquery(node_)) return false;
+  // A process must not take the others' rows, and the estimate of its share may be far too high.
+  constexpr double kSmallPart = 1.0 / 32;
+  const auto read_one = [&](Seconds per_row) {
+    return part_handed_out(node_) <= *part_before + kSmallPart && read_one_ahead(per_row);
+  };
   // Counting may take as long as a pass.
   constexpr uint32_t kPassesForCounting = 16;
-  while (queue_.waiting() < std::min<uint64_t>(kPassesForCounting, share) && queue_.rows.read()) continue;
+  constexpr Seconds kLongPass{300e-6};
+  while (queue_.waiting() < kPassesForCounting && read_one(kLongPass)) continue;
   if (queue_.waiting() >= kPassesForCounting) count_first_inner_rows(node_);
   const Seconds least = least_row_time(node_);
   if (least < 2 * kEngineRow) return false;
   // The first estimate is of points. A first row that has stored the inner side tells of larger values.
   const Seconds ample = 8 * std::max(building_, node_.start_up);
-  while (saved_on_queue(least) < ample && queue_.waiting() < share && read_one_ahead(least)) continue;
+  while (saved_on_queue(least) < ample && read_one(least)) continue;
   return building_ <= saved_on_queue(least) && build(saved_on_queue(least)) && take_over();
 }
 
@@ -139,7 +142,7 @@ void Takeover::read_ahead(uint64_t new_rows, Seconds per_row) {
   if (awaits_workers && node_.timer.elapsed() < kWorkersStart) return;
   queue_.drop_if_done();
   uint64_t wanted = needs_passes_ ? node_.timer.rows() / 8 : 0;
-  if (node_.is_drained) wanted = queue_.waiting() + ahead_for_each * new_rows;
+  if (node_.is_drained()) wanted = queue_.waiting() + ahead_for_each * new_rows;
   // Where each process has few rows, two dear ones that it has read ahead would make all the others wait. So
   // it takes its whole share only once the first rows have shown that the engine will get that.
   constexpr double kFewRows = 1024;

@@ -7,6 +7,7 @@
 #include "pg/parallel/shared_node.h"
 
 extern "C" {
+#include <access/tableam.h>
 #include <executor/hashjoin.h>
 #include <utils/tuplestore.h>
 }
@@ -97,6 +98,16 @@ Seconds least_row_time(const NodeState& node) {
                                       : nullptr;
   return kStoredRow *
          std::max<uint64_t>(node.known_inner_rows, stored != nullptr ? tuplestore_tuple_count(stored) : 0);
+}
+
+std::optional<double> part_handed_out(const NodeState& node) {
+  if (node.shared == nullptr) return 0;
+  if (!IsA(node.outer.plan, SeqScanState)) return std::nullopt;
+  const TableScanDescData* const scan = castNode(SeqScanState, node.outer.plan)->ss.ss_currentScanDesc;
+  if (scan == nullptr || scan->rs_parallel == nullptr || scan->rs_rd->rd_tableam != GetHeapamTableAmRoutine())
+    return std::nullopt;
+  auto& pages = *reinterpret_cast<ParallelBlockTableScanDescData*>(scan->rs_parallel);
+  return static_cast<double>(pg_atomic_read_u64(&pages.phs_nallocated)) / std::max(pages.phs_nblocks, 1U);
 }
 
 void count_first_inner_rows(NodeState& node) {

@@ -1,6 +1,8 @@
 // What the state of the usual join tells about the work that is to come.
 #pragma once
 
+#include <optional>
+
 #include "pg/plan_node/node_state.h"
 
 namespace vs::pg {
@@ -21,7 +23,11 @@ bool loops_over_all_inner(const NodeState& node);
 // other usual join.
 Seconds least_row_time(const NodeState& node);
 
-// Makes some thousands of them known. Call only between two outer rows.
+// The part of the outer table's pages that its scan has handed out to the processes of a parallel plan. It is
+// 0 in another plan, and nothing for another kind of outer side.
+std::optional<double> part_handed_out(const NodeState& node);
+
+// Makes some thousands of the inner rows known. Call only between two outer rows.
 void count_first_inner_rows(NodeState& node);
 
 }  // namespace vs::pg

@@ -11,7 +11,7 @@ namespace vs::pg {
 // The time that building may take. Nothing if the outer rows do not pay for it.
 std::optional<Seconds> Takeover::read_ahead_at_start() {
   if (node_.forced_rows >= 0) return kNever / 2;
-  if (!node_.is_drained) return std::nullopt;
+  if (!node_.is_drained()) return std::nullopt;
   if (!std::exchange(knows_deferred_, true)) deferred_ = estimate_row_time(node_, queue_);
   if (deferred_ < 2 * kEngineRow) return std::nullopt;
   read_ahead(kMaxJoinRows, deferred_);
@@ -32,7 +32,7 @@ bool Takeover::review_at_start() {
 bool Takeover::review_with_others() {
   InnerProgress& progress = *node_.progress;
   const bool is_ready =
-      (node_.is_drained || node_.forced_rows >= 0) && begin_building() && progress.begin_marking();
+      (node_.is_drained() || node_.forced_rows >= 0) && begin_building() && progress.begin_marking();
   if (!is_ready) progress.choose({});
   has_read_ahead_ = progress.begin_reading_ahead();
   if (has_read_ahead_) {

@@ -143,7 +143,7 @@ bool Takeover::should_index_outer() {
   if (shares_inner_ && (node_.output.marks_inner() || (node_.progress->processes > 1 && fits))) return false;
   const auto is_much_smaller = [&] { return 4.0 * queue_.waiting() < inner_rows_; };
   // The engine is about to take these rows, and only their end tells how many they are.
-  const bool takes_all = node_.is_drained && !node_.plan().scan.plan.parallel_aware;
+  const bool takes_all = node_.is_drained() && !node_.plan().scan.plan.parallel_aware;
   while (takes_all && is_much_smaller() && read_one_ahead(usual_row())) continue;
   return node_.outer.has_ended && is_much_smaller();
 }
