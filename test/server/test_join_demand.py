@@ -22,18 +22,39 @@ SEARCHES = {
 }
 
 
-@pytest.mark.parametrize("search", SEARCHES.values(), ids=SEARCHES)
-def test_a_hash_join_may_stop_after_one_row(sql: Connection, search: str) -> None:
+@pytest.fixture(autouse=True)
+def posts(sql: Connection) -> None:
     sql.run(f"""LOAD 'vibespatial'; SET jit = off; SET enable_mergejoin = off; CREATE TEMP SEQUENCE counter;
         CREATE TEMP TABLE posts AS SELECT id, ST_Point(id, 0) AS geom FROM generate_series(1, {ROWS}) id;
         ANALYZE posts""")
+
+
+def assert_hash_join_is_on_top(sql: Connection, query: str) -> None:
+    assert re.match(
+        r"Aggregate.*\n *->  Hash (Semi )?Join.*\n.*\n *->  (Custom|Project|Subq)",
+        sql.run(f"EXPLAIN {query}"),
+    )
+
+
+@pytest.mark.parametrize("search", SEARCHES.values(), ids=SEARCHES)
+def test_a_hash_join_may_stop_after_one_row(sql: Connection, search: str) -> None:
     # The planner expects many rows of the series, and a high cost of the hashed side.
     query = f"""SELECT count(*) FROM (SELECT generate_series(b.id, b.id) AS id {search} OFFSET 0) found
                 WHERE id IN (SELECT id FROM posts WHERE ST_Distance(geom, 'POINT(0 0)')::int <= {{}})"""
-    assert re.match(r"Aggregate.*\n *->  Hash (Semi )?Join", sql.run(f"EXPLAIN {query.format(0)}"))
+    assert_hash_join_is_on_top(sql, query.format(0))
     assert sql.run(query.format(0)) == "0"
     assert int(sql.run("SELECT currval('counter')")) <= 24
 
     assert sql.run(query.format(ROWS)) == str(ROWS - 19)
     [node] = nodes(sql, query.format(ROWS), "ANALYZE")
     assert 0 < node["Batches"] < 30
+
+
+def test_a_right_join_with_a_small_inner_side_does_not_wait_for_the_hash_join(sql: Connection) -> None:
+    sql.run("CREATE TEMP TABLE few AS SELECT * FROM posts WHERE id <= 500; ANALYZE few")
+    query = """SELECT count(*)
+        FROM posts a FULL JOIN few b ON a.id % 2 = b.id % 2 AND ST_DWithin(a.geom, b.geom, 0)
+        WHERE coalesce(a.id, b.id) IN (SELECT id FROM posts WHERE ST_Distance(geom, 'POINT(0 0)') > 0)"""
+    assert_hash_join_is_on_top(sql, query)
+    assert sql.run(query) == str(ROWS)
+    assert any(nodes(sql, query, "ANALYZE")[0]["Outer Rows"] == ROWS for _ in range(5))

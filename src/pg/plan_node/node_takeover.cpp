@@ -133,6 +133,12 @@ Seconds Takeover::saved_on_queue(Seconds per_row) const {
   return share_ahead_ * (per_row - kEngineRow) * queue_.waiting();
 }
 
+// A right join has no later chance, so it risks a little while a hash join above may yet stop.
+bool Takeover::may_read_ahead() const {
+  constexpr Seconds kLittle{2e-3};
+  return node_.is_drained() || (node_.demand.takes_all && node_.output.marks_inner() && building_ <= kLittle);
+}
+
 // The pace leaves the usual join enough rows to be timed by, and the other processes their share.
 void Takeover::read_ahead(uint64_t new_rows, Seconds per_row) {
   const uint64_t ahead_for_each = node_.shared != nullptr ? 32 : 128;
@@ -142,7 +148,7 @@ void Takeover::read_ahead(uint64_t new_rows, Seconds per_row) {
   if (awaits_workers && node_.timer.elapsed() < kWorkersStart) return;
   queue_.drop_if_done();
   uint64_t wanted = needs_passes_ ? node_.timer.rows() / 8 : 0;
-  if (node_.is_drained()) wanted = queue_.waiting() + ahead_for_each * new_rows;
+  if (may_read_ahead()) wanted = queue_.waiting() + ahead_for_each * new_rows;
   // Where each process has few rows, two dear ones that it has read ahead would make all the others wait. So
   // it takes its whole share only once the first rows have shown that the engine will get that.
   constexpr double kFewRows = 1024;

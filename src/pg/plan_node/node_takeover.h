@@ -75,6 +75,7 @@ class Takeover {
   void go_on_alone();
   bool give_up(const char* reason);
   [[nodiscard]] Seconds saved_on_queue(Seconds per_row) const;
+  [[nodiscard]] bool may_read_ahead() const;
   void read_ahead(uint64_t new_rows, Seconds per_row);
   bool read_one_ahead(Seconds per_row);
   void bring_sample_forward();
