@@ -55,6 +55,7 @@ class Engines:
     def __init__(self, connections: ExitStack) -> None:
         self._sessions = {name: connections.enter_context(connect()) for name in _ENGINES}
         for name, session in self._sessions.items():
+            session.run("LOAD 'vibespatial'")
             session.use_engine(name, CORES)
             # Scans at the same time would start at different rows, and round a sum differently.
             session.run("SET synchronize_seqscans = off")
