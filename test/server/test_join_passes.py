@@ -10,6 +10,9 @@ from psql import Connection
 WIDTH, HEIGHT = 150, 100
 NEAR = "ST_DWithin(a.geom, b.geom, 0.8)"
 
+ONE_WORKER = f"""{PARALLEL}; SET parallel_tuple_cost = 1; SET max_parallel_workers_per_gather = 1;
+                 SET parallel_leader_participation = off"""
+
 # A pause of the machine can make the node give an attempt up.
 TRIES = 5
 
@@ -30,7 +33,7 @@ def lattices(sql: Connection):
 @pytest.mark.usefixtures("lattices")
 @pytest.mark.parametrize(
     "settings",
-    ["", "SET enable_material = off", PARALLEL, f"{PARALLEL}; SET parallel_tuple_cost = 1"],
+    ["", "SET enable_material = off", PARALLEL, ONE_WORKER],
     ids=["stored", "scanned", "gathered", "parallel"],
 )
 def test_the_usual_join_need_not_begin(sql: Connection, settings: str) -> None:
@@ -62,7 +65,7 @@ def test_rows_that_are_only_expected_do_not_keep_a_slower_engine_at_work(sql: Co
                LEFT JOIN areas b ON b.t BETWEEN a.t AND a.t + 5 AND ST_DWithin(a.geom, b.geom, 800)"""
     sql.run("SET enable_material = off")
     assert sql.run(query) == f"{200 * 6}|{200 * 15}"
-    assert all(nodes(sql, query, "ANALYZE")[0]["Outer Rows"] < 1000 for _ in range(TRIES))
+    assert any(nodes(sql, query, "ANALYZE")[0]["Outer Rows"] < 1000 for _ in range(TRIES))
 
 
 @pytest.mark.usefixtures("lattices")

@@ -68,14 +68,15 @@ bool Takeover::review() {
   // Samples tell only of the rows that they were drawn from.
   const bool has_grown = queue_.waiting() > waiting;
   if (has_grown) all_samples_ = {};
-  const Seconds sure_row = usual_row();
-  // An index that serves only one pass cannot earn back the time that has gone by.
-  const Seconds paid = needs_passes_ ? Seconds{} : kShareAtRisk * elapsed();
-  const Seconds allowed = paid + saved_on_queue(sure_row);
+  const Seconds mean_row = std::max(per_row, elapsed() / static_cast<double>(timer.rows()));
+  // An index that serves only one pass cannot earn back the time that has gone by, nor can the last few rows.
+  Seconds paid = needs_passes_ ? Seconds{} : kShareAtRisk * elapsed();
+  if (node_.outer.has_ended && !was_rescanned_) paid = std::min(paid, mean_row * queue_.waiting());
+  const bool lacks_sample = may_reorder_ && sampled_queue_ == 0;
+  const Seconds allowed = paid + saved_on_queue(lacks_sample ? least_row_time(node_) : usual_row());
   // Where a few rows are far dearer than the rest, one sample may miss them all. Rows that are dear enough to
   // be timed one by one may as well all be samples.
   constexpr Seconds kDearRow{50e-6};
-  const Seconds mean_row = std::max(per_row, elapsed() / static_cast<double>(timer.rows()));
   const bool may_sample_again = elapsed() >= 2 * sampled_at_ || (mean_row > kDearRow && !has_grown);
   const bool is_sample_due =
       queue_.waiting() >= 2 * sampled_queue_ || (may_sample_again && building_ > allowed);
@@ -179,6 +180,8 @@ void Takeover::bring_sample_forward() {
     const uint64_t from_front = uint64_t{waiting} * (2 * i + 1) / (uint64_t{2} * rows);
     queue_.rows.swap(queue_.front + i, queue_.front + static_cast<uint32_t>(from_front));
   }
+  // One sample alone might be the only dear row.
+  if (rows == 1 && all_samples_.value() == Seconds{}) all_samples_.add(node_.timer.per_row());
   node_.timer.start_over(rows);
   sampled_queue_ = waiting;
   sampled_at_ = elapsed();

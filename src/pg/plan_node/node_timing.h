@@ -95,7 +95,7 @@ class RowTimer {
 
   uint64_t rows_ = 0;
   uint64_t next_timed_row_ = 2;  // The first one pays for hashing, sorting or storing the inner side.
-  uint64_t last_timed_row_ = 0;
+  uint64_t last_timed_row_ = 1;
   uint64_t timing_all_until_ = 0;
   bool is_timing_ = false;
   uint64_t intervals_ = 0;
