@@ -157,7 +157,8 @@ void Takeover::read_ahead(uint64_t new_rows, Seconds per_row) {
   const uint64_t done = node_.timer.rows();
   const uint64_t share = node_.most_rows_in_hand(done);
   const bool has_few = node_.outer.plan->plan->plan_rows < kFewRows && done < kFewRows / 8;
-  const bool share_pays = done >= kRowsToJudge && share_ahead_ * per_row * share >= 2 * building_;
+  const Seconds likely_row = std::max(per_row, node_.timer.trimmed_row());
+  const bool share_pays = done >= kRowsToJudge && share_ahead_ * likely_row * share >= 2 * building_;
   wanted = std::min(wanted, has_few && !share_pays ? share / 8 : share);
   while (queue_.waiting() < wanted && saved_on_queue(per_row) < building_ && read_one_ahead(per_row))
     continue;

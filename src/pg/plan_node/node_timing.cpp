@@ -48,6 +48,7 @@ void RowTimer::take_time() {
   const Seconds time = std::max(spent_ - in_clock, Seconds{});
   latest_ = time;
   typical_.add(time);
+  trimmed_.add(time);
   timed_ += time;
   all_intervals_ += intervals_;
   elapsed_ += time + per_row() * static_cast<double>(rows_ - 1 - std::exchange(last_timed_row_, rows_));

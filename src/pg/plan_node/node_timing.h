@@ -85,6 +85,7 @@ class RowTimer {
   [[nodiscard]] uint64_t rows() const { return rows_; }
   [[nodiscard]] bool is_starting_over() const { return rows_ < timing_all_until_; }
   [[nodiscard]] Seconds per_row() const { return typical_.value(); }
+  [[nodiscard]] Seconds trimmed_row() const { return trimmed_.value(); }
   [[nodiscard]] Seconds latest_row() const { return latest_; }
   // Of the timed rows: their time for each row of the result, and one more for each of themselves.
   [[nodiscard]] Seconds per_result() const { return timed_ / static_cast<double>(all_intervals_ + 1); }
@@ -103,6 +104,7 @@ class RowTimer {
   Seconds spent_{};
   Seconds latest_{};
   TypicalTime typical_;
+  TrimmedTime trimmed_;  // which starting over does not forget
   Seconds elapsed_{};
   Seconds timed_{};
   uint64_t all_intervals_ = 0;
