@@ -140,6 +140,20 @@ bool Takeover::may_read_ahead() const {
   return node_.is_drained() || (node_.demand.takes_all && node_.output.marks_inner() && building_ <= kLittle);
 }
 
+// Where each process has few rows, two dear ones that it has read ahead would make all the others wait. So it
+// takes none unless its first rows show that the engine will get them, and then no more than its share.
+uint64_t Takeover::most_rows_ahead(Seconds per_row) const {
+  constexpr double kFewRows = 1024;
+  constexpr double kRowsToJudge = 8;
+  const auto done = static_cast<double>(node_.timer.rows());
+  const double expected = node_.outer.plan->plan->plan_rows;
+  if (node_.shared == nullptr || node_.forced_rows >= 0 || expected >= kFewRows || done >= kFewRows / 8)
+    return node_.most_rows_in_hand(node_.timer.rows());
+  const double rows = std::max(expected - done, 0.0) / (done >= kRowsToJudge ? 1 : 8);
+  const Seconds likely_row = std::max(per_row, node_.timer.trimmed_row());
+  return share_ahead_ * likely_row * rows >= 2 * building_ ? static_cast<uint64_t>(rows) : 0;
+}
+
 // The pace leaves the usual join enough rows to be timed by, and the other processes their share.
 void Takeover::read_ahead(uint64_t new_rows, Seconds per_row) {
   const uint64_t ahead_for_each = node_.shared != nullptr ? 32 : 128;
@@ -150,16 +164,7 @@ void Takeover::read_ahead(uint64_t new_rows, Seconds per_row) {
   queue_.drop_if_done();
   uint64_t wanted = needs_passes_ ? node_.timer.rows() / 8 : 0;
   if (may_read_ahead()) wanted = queue_.waiting() + ahead_for_each * new_rows;
-  // Where each process has few rows, two dear ones that it has read ahead would make all the others wait. So
-  // it takes its whole share only once the first rows have shown that the engine will get that.
-  constexpr double kFewRows = 1024;
-  constexpr uint64_t kRowsToJudge = 8;
-  const uint64_t done = node_.timer.rows();
-  const uint64_t share = node_.most_rows_in_hand(done);
-  const bool has_few = node_.outer.plan->plan->plan_rows < kFewRows && done < kFewRows / 8;
-  const Seconds likely_row = std::max(per_row, node_.timer.trimmed_row());
-  const bool share_pays = done >= kRowsToJudge && share_ahead_ * likely_row * share >= 2 * building_;
-  wanted = std::min(wanted, has_few && !share_pays ? share / 8 : share);
+  wanted = std::min(wanted, most_rows_ahead(per_row));
   while (queue_.waiting() < wanted && saved_on_queue(per_row) < building_ && read_one_ahead(per_row))
     continue;
 }
@@ -211,6 +216,8 @@ bool Takeover::take_over() {
              .slack = kLeastSlack + building_ / 4,
              .rows_before = pairs_->rows_done(),
              .time_before = pairs_->time_spent()};
+  if (search == SearchStart::kBegun && shares_inner_ && pairs_->holds_all_inner())
+    node_.progress->is_indexed = true;
   if (search == SearchStart::kBegun || is_bound) return true;
   pairs_->start_over();
   if (needs_passes_) drop_pairs();

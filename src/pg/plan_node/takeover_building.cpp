@@ -64,6 +64,7 @@ void Takeover::follow_others() {
   if (!shares_inner_ || is_built_) return;
   if (node_.progress->stage() == InnerProgress::Stage::kAbandoned) return go_on_alone();
   if (pairs_ == nullptr) building_ = first_estimate();
+  if (node_.progress->is_indexed) building_ = kSharing;
   if (pairs_ != nullptr && pairs_->shared()->holds_up_others()) build(allowed_ + kShareAtRisk * elapsed());
 }
 
