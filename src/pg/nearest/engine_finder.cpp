@@ -19,6 +19,11 @@ constexpr const char* kNoRoom = "vibespatial.work_mem is too small for the table
 
 bool wants_card() { return settings().engine_is(EngineChoice::kGpu); }
 
+bool is_saving_sure(const NearestState& node) {
+  return node.expressions(NearestExpressions::kConditions) == NIL &&
+         call_server([&] { return is_cheap_value(node.probe_expression()); });
+}
+
 }  // namespace
 
 EngineFinder::EngineFinder(NearestState& node)
@@ -26,7 +31,8 @@ EngineFinder::EngineFinder(NearestState& node)
       held_context_(call_server(
           [&] { return AllocSetContextCreate(node.context, kNearestName, ALLOCSET_SMALL_SIZES); })),
       building_(kSetUp + kEngineRow * node.table.plan->plan->plan_rows +
-                kUnitOfCost * node.table.plan->plan->total_cost) {}
+                kUnitOfCost * node.table.plan->plan->total_cost),
+      share_ahead_(is_saving_sure(node) ? kShareWhenSure : kShareAtRisk) {}
 
 // False, and with the engine given up, if the work needs more memory than it may have.
 template <class Work>
@@ -237,8 +243,7 @@ void EngineFinder::read_ahead() {
 }
 
 Seconds EngineFinder::saved_on_queue(Seconds usual_probe) const {
-  const bool has_conditions = node_.expressions(NearestExpressions::kConditions) != NIL;
-  return (has_conditions ? kShareAtRisk : kShareWhenSure) * usual_probe * queue_.waiting();
+  return share_ahead_ * usual_probe * queue_.waiting();
 }
 
 // The first rows may be unlike the rest, so the usual plan is timed on a few from all over the queue.

@@ -74,8 +74,9 @@ class EngineFinder final : public RowFinder {
   Held* held_ = nullptr;
   bool is_built_ = false;
   bool has_given_up_ = false;
-  Seconds building_;   // as estimated
-  Seconds reading_{};  // the table, so far
+  Seconds building_;          // as estimated
+  const double share_ahead_;  // of the time that the queue would take
+  Seconds reading_{};         // the table, so far
   uint64_t probes_ = 0;
   double usually_needed_ = 0;  // candidates; all but a few probes need no more
 

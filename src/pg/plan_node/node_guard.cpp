@@ -74,18 +74,26 @@ bool evaluate_in_subtransaction(ExprState* expression, ExprContext* row, Nullabl
   return false;
 }
 
+// Null unless the expression casts a plain value to geography.
+Expr* value_of_cast(Expr* expression) {
+  if (!is_funcclause(expression)) return nullptr;
+  const FuncExpr& call = *castNode(FuncExpr, expression);
+  const bool is_cast = c_symbol(call.funcid, "postgis") == "geography_from_geometry" &&
+                       is_plain_value(static_cast<Node*>(linitial(call.args)));
+  return is_cast ? static_cast<Expr*>(linitial(call.args)) : nullptr;
+}
+
 }  // namespace
+
+bool is_cheap_value(Expr* expression) {
+  return is_plain_value(reinterpret_cast<Node*>(expression)) || value_of_cast(expression) != nullptr;
+}
 
 SideExpression::SideExpression(Expr* expression, PlanState* parent, bool is_guarded)
     : state_(ExecInitExpr(expression, parent)),
       is_guarded_(is_guarded && !is_plain_value(reinterpret_cast<Node*>(expression))),
       parameters_(bms_intersect(pull_paramids(expression), parent->plan->allParam)) {
-  if (!is_guarded_ || !is_funcclause(expression)) return;
-  const FuncExpr& call = *castNode(FuncExpr, expression);
-  if (c_symbol(call.funcid, "postgis") == "geography_from_geometry" &&
-      is_plain_value(static_cast<Node*>(linitial(call.args)))) {
-    cast_column_ = ExecInitExpr(static_cast<Expr*>(linitial(call.args)), parent);
-  }
+  if (is_guarded_) cast_column_ = ExecInitExpr(value_of_cast(expression), parent);
 }
 
 bool SideExpression::is_usable() const { return !is_guarded_ || cast_column_ != nullptr || can_catch(); }

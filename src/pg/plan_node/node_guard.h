@@ -11,6 +11,10 @@ extern "C" {
 
 namespace vs::pg {
 
+// A plain value, or its cast to geography. Any other may be most of the usual plan's time, and as dear to the
+// engine.
+bool is_cheap_value(Expr* expression);
+
 class SideExpression {
  public:
   SideExpression() = default;

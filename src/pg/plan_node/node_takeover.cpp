@@ -29,13 +29,19 @@ bool awaits_subquery(const NodeState& node) {
   return false;
 }
 
+bool is_saving_sure(const NodeState& node) {
+  auto* const value =
+      static_cast<Expr*>(list_nth(node.expressions(kPredicateArguments), node.fact(kOuterArgument)));
+  return !node.has_other_conditions() && call_server([&] { return is_cheap_value(value); });
+}
+
 }  // namespace
 
 Takeover::Takeover(NodeState& node)
     : node_(node),
       queue_{HeldRows(node.outer, node.context)},
       may_reorder_(node.fact(kIsOrdered) == 0 && !IsA(node.usual, MergeJoinState)),
-      share_ahead_(may_reorder_ && !node.has_other_conditions() ? kShareWhenSure : kShareAtRisk),
+      share_ahead_(may_reorder_ && is_saving_sure(node) ? kShareWhenSure : kShareAtRisk),
       most_queue_bytes_(node.allowance().bytes / 16),
       inner_rows_(estimate_inner_rows(node)),
       shares_inner_(node.progress != nullptr),
