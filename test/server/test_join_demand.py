@@ -50,15 +50,12 @@ def test_a_hash_join_may_stop_after_one_row(sql: Connection, search: str) -> Non
     assert 0 < node["Batches"] < 30
 
 
-@pytest.mark.parametrize(("inner_rows", "is_left_alone"), [(500, False), (ROWS, True)])
-def test_a_right_join_risks_only_a_small_inner_side(
-    sql: Connection, inner_rows: int, is_left_alone: bool
-) -> None:
-    sql.run(f"CREATE TEMP TABLE few AS SELECT * FROM posts WHERE id <= {inner_rows}; ANALYZE few")
+def test_a_right_join_is_left_alone_while_a_hash_join_may_stop(sql: Connection) -> None:
+    sql.run("CREATE TEMP TABLE few AS SELECT * FROM posts WHERE id <= 500; ANALYZE few")
     query = """SELECT count(*)
-        FROM posts a FULL JOIN few b ON a.id % 50 = b.id % 50 AND ST_DWithin(a.geom, b.geom, 0)
-        WHERE coalesce(a.id, b.id) IN (SELECT id FROM posts WHERE ST_Distance(geom, 'POINT(0 0)') > 0)"""
+        FROM (SELECT * FROM posts WHERE 1 / (id - 300) IS NOT NULL) a
+        FULL JOIN few b ON a.id % 2 = b.id % 2 AND ST_DWithin(a.geom, b.geom, 0)
+        WHERE coalesce(a.id, b.id) IN (SELECT id FROM posts WHERE ST_Distance(geom, 'POINT(0 0)') < 0)"""
     assert_hash_join_is_on_top(sql, query)
-    assert sql.run(query) == str(ROWS)
-    [node] = nodes(sql, query, "ANALYZE")
-    assert ("might have stopped" in node.get("Reason", "")) == is_left_alone
+    assert sql.run(query) == "0"
+    assert "might have stopped" in nodes(sql, query, "ANALYZE")[0]["Reason"]

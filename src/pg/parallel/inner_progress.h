@@ -138,7 +138,7 @@ class InnerProgress {
   const uint64_t key;
   StoreState store;
   std::atomic<int> processes = 0;        // at work on the join
-  std::atomic<bool> is_indexed = false;  // a process has searched the whole side
+  std::atomic<bool> is_indexed = false;  // the whole side's index is stored, for any process to use
   std::atomic<uint64_t> rows_read = 0;
   std::atomic<uint64_t> working_bytes = 0;
   Stored marks{};  // of a right join, for each row

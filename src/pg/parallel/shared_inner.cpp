@@ -153,6 +153,10 @@ void SharedInner::open_block(uint32_t number, NodeSide& side) {
   side.adopt(std::move(whole), *this, reinterpret_cast<bool*>(store_.zeros(progress_.marks).data()));
 }
 
+void SharedInner::announce_index() {
+  if (block_count() == 1 && !has_own_product_) progress_.is_indexed = true;
+}
+
 // Mapping a file again for each pass would take longer than a small batch does.
 Index SharedInner::kept(Stored stored) {
   if (!stored.is_in_file) return store_.get(stored);
@@ -168,12 +172,14 @@ Index SharedInner::once(Product product, const Call& call, const Build& build) {
   if (found.state == SharedProduct::kStored) return kept(found.stored);
   // If this gave up for taking too long, each of the others would begin again.
   sql_.limit_time(std::nullopt);
+  has_own_product_ |= found.state == SharedProduct::kRefused;
   if (found.state == SharedProduct::kRefused) return build({building_, call.monitor, call.report});
   try {
     const Call for_all{building_, call.monitor, call.report, building_threads(processes())};
     Index built = build(for_all);
     const std::optional<Stored> stored = store_.put(built, for_all);
     if (stored) built = kept(*stored);
+    has_own_product_ |= !stored;
     progress_.set(shared,
                   {stored ? SharedProduct::kStored : SharedProduct::kRefused, stored.value_or(Stored{})});
     return built;

@@ -41,6 +41,8 @@ class SharedInner final : public SharedSide {
 
   [[nodiscard]] uint32_t block_count() const { return progress_.blocks().size(); }
   void open_block(uint32_t number, NodeSide& side);
+  // Call when this process has the open block's index.
+  void announce_index();
 
   Index once(Product product, const Call& call, const Build& build) override;
   [[nodiscard]] bool has(Product product) const override {
@@ -70,7 +72,8 @@ class SharedInner final : public SharedSide {
   Budget building_;  // for all processes
   bool is_paused_ = false;
   bool is_prepared_ = false;
-  bool has_regular_ = false;  // among its own rows, as is the next
+  bool has_own_product_ = false;  // for which there was no room to store it
+  bool has_regular_ = false;      // among its own rows, as is the next
   bool has_irregular_ = false;
   uint32_t own_rows_ = 0;
   size_t own_bytes_ = 0;

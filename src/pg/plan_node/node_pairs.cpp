@@ -221,6 +221,7 @@ SearchStart NodePairs::next_search(std::optional<TimeLimit> limit) {
       limit ? std::optional(limit->fixed + limit->per_outer_row * outer_.size()) : std::nullopt;
   if (!search_.begin(k_, may_total, allowed, engine_of_process(node_, shared_ && holds_all_inner())))
     return SearchStart::kTooSlow;
+  if (is_new_batch && shared_ && search_.has_index()) shared_->announce_index();
   node_.totals.batches += is_new_batch ? 1 : 0;
   note_usage();
   next_row_ = probing_.first();

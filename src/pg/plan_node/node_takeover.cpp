@@ -137,13 +137,7 @@ bool Takeover::review_forced() {
 
 // The share of what the engine would save on the rows in hand that may be spent on building.
 Seconds Takeover::saved_on_queue(Seconds per_row) const {
-  return share_ahead_ * (per_row - kEngineRow) * queue_.waiting();
-}
-
-// A right join has no later chance, so it risks a little while a hash join above may yet stop.
-bool Takeover::may_read_ahead() const {
-  constexpr Seconds kLittle{2e-3};
-  return node_.is_drained() || (node_.demand.takes_all && node_.output.marks_inner() && building_ <= kLittle);
+  return share_ahead_ * std::max(per_row - kEngineRow, Seconds{}) * queue_.waiting();
 }
 
 // Where each process has few rows, two dear ones that it has read ahead would make all the others wait. So it
@@ -169,7 +163,7 @@ void Takeover::read_ahead(uint64_t new_rows, Seconds per_row) {
   if (awaits_workers && node_.timer.elapsed() < kWorkersStart) return;
   queue_.drop_if_done();
   uint64_t wanted = needs_passes_ ? node_.timer.rows() / 8 : 0;
-  if (may_read_ahead()) wanted = queue_.waiting() + ahead_for_each * new_rows;
+  if (node_.is_drained()) wanted = queue_.waiting() + ahead_for_each * new_rows;
   wanted = std::min(wanted, most_rows_ahead(per_row));
   while (queue_.waiting() < wanted && saved_on_queue(per_row) < building_ && read_one_ahead(per_row))
     continue;
@@ -222,8 +216,6 @@ bool Takeover::take_over() {
              .slack = kLeastSlack + building_ / 4,
              .rows_before = pairs_->rows_done(),
              .time_before = pairs_->time_spent()};
-  if (search == SearchStart::kBegun && shares_inner_ && pairs_->holds_all_inner())
-    node_.progress->is_indexed = true;
   if (search == SearchStart::kBegun || is_bound) return true;
   pairs_->start_over();
   if (needs_passes_) drop_pairs();

@@ -75,7 +75,6 @@ class Takeover {
   void go_on_alone();
   bool give_up(const char* reason);
   [[nodiscard]] Seconds saved_on_queue(Seconds per_row) const;
-  [[nodiscard]] bool may_read_ahead() const;
   [[nodiscard]] uint64_t most_rows_ahead(Seconds per_row) const;
   void read_ahead(uint64_t new_rows, Seconds per_row);
   bool read_one_ahead(Seconds per_row);

@@ -63,6 +63,7 @@ void RowTimer::take_time() {
 
 void RowTimer::start_over(uint64_t rows) {
   typical_ = {};
+  last_timed_row_ = std::min(last_timed_row_, rows_);
   next_timed_row_ = rows_ + 1;
   timing_all_until_ = rows_ + rows;
 }

@@ -11,7 +11,7 @@ namespace vs::pg {
 // The time that building may take. Nothing if the outer rows do not pay for it.
 std::optional<Seconds> Takeover::read_ahead_at_start() {
   if (node_.forced_rows >= 0) return kNever / 2;
-  if (!may_read_ahead()) return std::nullopt;
+  if (!node_.is_drained()) return std::nullopt;
   if (!std::exchange(knows_deferred_, true)) deferred_ = estimate_row_time(node_, queue_);
   if (deferred_ < 2 * kEngineRow) return std::nullopt;
   read_ahead(kMaxJoinRows, deferred_);
@@ -19,7 +19,7 @@ std::optional<Seconds> Takeover::read_ahead_at_start() {
 }
 
 bool Takeover::review_at_start() {
-  if (!may_read_ahead()) node_.reason = "the query might have stopped after the first rows";
+  if (!node_.is_drained()) node_.reason = "the query might have stopped after the first rows";
   if (shares_inner_) return review_with_others();
   // An attempt that fails raises the estimate, and more rows may pay for that.
   for (std::optional<Seconds> allowed; not_before_ != kNever && (allowed = read_ahead_at_start());) {
@@ -33,7 +33,7 @@ bool Takeover::review_at_start() {
 bool Takeover::review_with_others() {
   InnerProgress& progress = *node_.progress;
   const bool is_ready =
-      (may_read_ahead() || node_.forced_rows >= 0) && begin_building() && progress.begin_marking();
+      (node_.is_drained() || node_.forced_rows >= 0) && begin_building() && progress.begin_marking();
   if (!is_ready) progress.choose({});
   has_read_ahead_ = progress.begin_reading_ahead();
   if (has_read_ahead_) {

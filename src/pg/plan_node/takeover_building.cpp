@@ -141,7 +141,9 @@ bool Takeover::should_index_outer() {
   }
   // Each process would read all of the inner side.
   const bool fits = inner_rows_ * kBytesOfSmallRow < static_cast<double>(SharedInner::block_bytes());
-  if (shares_inner_ && (node_.output.marks_inner() || (node_.progress->processes > 1 && fits))) return false;
+  if (shares_inner_ &&
+      (node_.output.marks_inner() || node_.progress->is_indexed || (node_.progress->processes > 1 && fits)))
+    return false;
   const auto is_much_smaller = [&] { return 4.0 * queue_.waiting() < inner_rows_; };
   // The engine is about to take these rows, and only their end tells how many they are.
   const bool takes_all = node_.is_drained() && !node_.plan().scan.plan.parallel_aware;
