@@ -24,8 +24,8 @@ class NodeSearch {
 
   NodeSearch(const NodeQuestion& question, NodeSide& indexed, NodeSide& probing, SqlCall& sql);
 
-  // Call before the indexed side's rows change.
   [[nodiscard]] bool has_index() const { return driver_.has_value(); }
+  // Call before the indexed side's rows change.
   void drop_index();
 
   // Looks for the `k` nearest matches of each probing row. False if the first of them take longer than the
