@@ -59,3 +59,17 @@ def test_a_right_join_is_left_alone_while_a_hash_join_may_stop(sql: Connection) 
     assert_hash_join_is_on_top(sql, query)
     assert sql.run(query) == "0"
     assert "might have stopped" in nodes(sql, query, "ANALYZE")[0]["Reason"]
+
+
+def test_each_hash_join_above_must_have_its_table(sql: Connection) -> None:
+    # The upper one gets its first row from the other branch.
+    kept = "id IN (SELECT id FROM posts WHERE ST_Distance(geom, 'POINT(0 0)') {} 0)"
+    sql.run("CREATE TEMP TABLE few AS SELECT * FROM posts WHERE id <= 500; ANALYZE few")
+    query = f"""SELECT count(*) FROM (
+        SELECT id FROM posts UNION ALL
+        SELECT id FROM (SELECT coalesce(a.id, b.id) AS id
+                        FROM (SELECT * FROM posts WHERE 1 / (id - 100) IS NOT NULL) a
+                        FULL JOIN few b ON a.id % 2 = b.id % 2 AND ST_DWithin(a.geom, b.geom, 0)) joined
+        WHERE {kept.format("<")}) branches WHERE {kept.format(">")}"""
+    assert sql.run(query) == str(ROWS)
+    assert "might have stopped" in nodes(sql, query, "ANALYZE")[0]["Reason"]

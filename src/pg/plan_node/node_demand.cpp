@@ -19,8 +19,8 @@ namespace {
 ExecutorRun_hook_type earlier_hook = nullptr;
 const EState* asking = nullptr;
 
-constexpr Demand kSomeRows{false, nullptr};
-constexpr Demand kAllRows{true, nullptr};
+constexpr Demand kSomeRows{false, NIL};
+constexpr Demand kAllRows{true, NIL};
 
 // The choice that ExecHashJoin() makes.
 bool may_stop_after_one_row(const HashJoinState& join) {
@@ -30,7 +30,7 @@ bool may_stop_after_one_row(const HashJoinState& join) {
 }
 
 // How far a node reads the child, once it has begun to.
-Demand demand_on_child(const PlanState* parent, const PlanState* child, Demand demand) {
+Demand demand_on_child(PlanState* parent, const PlanState* child, Demand demand) {
   const Plan* const plan = parent->plan;
   switch (nodeTag(plan)) {
     case T_Sort:
@@ -44,16 +44,14 @@ Demand demand_on_child(const PlanState* parent, const PlanState* child, Demand d
       const bool takes_one = join.inner_unique || join.jointype == JOIN_SEMI || join.jointype == JOIN_ANTI;
       return child == parent->lefttree || !takes_one ? demand : kSomeRows;
     }
-    case T_HashJoin: {
-      // Of several, the topmost is the last to get its row.
-      const auto* const join = reinterpret_cast<const HashJoinState*>(parent);
-      if (demand.unless_empty == nullptr && may_stop_after_one_row(*join)) demand.unless_empty = join;
+    case T_HashJoin:
+      if (may_stop_after_one_row(*castNode(HashJoinState, parent)))
+        demand.unless_empty = lappend(list_copy(demand.unless_empty), parent);
       return demand;
-    }
     case T_Gather:
     case T_GatherMerge:
       // The workers cannot see a hash join of the leader's.
-      return demand.unless_empty == nullptr ? demand : kSomeRows;
+      return demand.unless_empty == NIL ? demand : kSomeRows;
     case T_WindowAgg:
       return castNode(WindowAgg, plan)->runCondition == NIL ? demand : kSomeRows;
     case T_Limit:
@@ -65,7 +63,7 @@ Demand demand_on_child(const PlanState* parent, const PlanState* child, Demand d
 }
 
 struct Visit {
-  const PlanState* parent;
+  PlanState* parent;
   Demand demand;
   Bitmapset** drained_ctes;
 };
@@ -115,7 +113,9 @@ void run_query(QueryDesc* query, ScanDirection direction, uint64 count, Rest... 
   if (query->estate == std::exchange(asking, nullptr)) {
     Bitmapset* drained_ctes = nullptr;
     Visit top{nullptr, count == 0 ? kAllRows : kSomeRows, &drained_ctes};
+    MemoryContext outer = MemoryContextSwitchTo(query->estate->es_query_cxt);
     mark_drained(query->planstate, &top);
+    MemoryContextSwitchTo(outer);
   }
   (earlier_hook != nullptr ? earlier_hook : standard_ExecutorRun)(query, direction, count, rest...);
 }

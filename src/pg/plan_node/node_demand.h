@@ -3,7 +3,7 @@
 // a few.
 #pragma once
 
-#include "pg/server.h"
+#include "pg/lists.h"
 
 extern "C" {
 #include <nodes/execnodes.h>
@@ -13,11 +13,14 @@ namespace vs::pg {
 
 struct Demand {
   bool takes_all;
-  // A hash join above that fetches one row before it fills its table, and stops if that stays empty.
-  const HashJoinState* unless_empty;
+  // The hash joins above that fetch one row before they fill their tables, and stop if those stay empty.
+  const List* unless_empty;
 
   [[nodiscard]] bool is_for_all() const {
-    return takes_all && (unless_empty == nullptr || unless_empty->hj_HashTable != nullptr);
+    for (const HashJoinState* join : elements<HashJoinState>(unless_empty)) {
+      if (join->hj_HashTable == nullptr) return false;
+    }
+    return takes_all;
   }
 };
 
