@@ -151,6 +151,19 @@ def test_each_scan_of_the_gather_shares_anew(sql: Connection, limit: str, memory
     assert shared_node(sql, query)["Actual Loops"] > 4
 
 
+def test_earlier_scans_of_the_gather_do_not_pay_for_an_index(sql: Connection) -> None:
+    switch(sql, -1)
+    sql.run("SET enable_material = off; SET parallel_setup_cost = 0; SET max_parallel_workers = 0")
+    query = """SELECT count(pairs.*) FROM generate_series(1, 400) turns LEFT JOIN
+                (SELECT b.id FROM visitors a LEFT JOIN crowd b ON ST_DWithin(a.geom, b.geom, 1)
+                 WHERE a.id < 600 LIMIT 1e9) pairs ON true"""
+    [node] = nodes(sql, query, "ANALYZE")
+    assert node["Parallel Aware"]
+    assert node["Actual Loops"] == 400
+    # A scan in which the machine stalls may still build one.
+    assert node["Plans"][-1]["Actual Loops"] < 10
+
+
 def test_a_plan_without_workers_reads_the_side_by_itself(sql: Connection) -> None:
     query = f"SELECT count(*), sum(b.id) FROM visitors a LEFT JOIN crowd b ON {NEAR}"
     # A loop fetches a few rows at a time, which a parallel plan then makes in the leader alone.

@@ -43,11 +43,14 @@ InnerProgress::Room room_for(const NodeState& node, int workers) {
           at_most(8 + in_units_of(SharedInner::block_bytes()), InnerProgress::kMostBlocks))};
 }
 
-// What the leader holds of an earlier scan is not what the new workers would share.
+// The leader begins anew, as the workers do. What it holds of an earlier scan is not what they would share,
+// and the time and rows of that scan must not pay for another index, or for taking the workers' rows.
 void begin_scan(NodeState& node) {
   node.is_at_work = false;
-  if (node.shared->segment == DSM_HANDLE_INVALID) return;
   drop_takeover(node);
+  node.timer = {};
+  node.phase = Phase::kUsual;
+  if (node.shared->segment == DSM_HANDLE_INVALID) return;
   constexpr uint64_t kKeysOfOneJoin = SharedSide::kProducts * InnerProgress::kMostBlocks;
   const uint64_t key =
       kKeysOfOneJoin * pg_prng_uint64_range(&pg_global_prng_state, 1, UINT64_MAX / kKeysOfOneJoin - 1);
