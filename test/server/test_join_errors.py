@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pytest
 
-from node_checks import PARALLEL, check, nodes, switch, usual_rows
+from node_checks import PARALLEL, check, nodes, same_rows, switch, usual_rows
 from psql import Connection, SqlError
 
 pytestmark = pytest.mark.usefixtures("join_tables")
@@ -133,6 +133,22 @@ def test_a_remainder_by_a_constant_is_tested_before_the_search(
     [node] = nodes(sql, query, "ANALYZE")
     assert node["Engine"] != "none"
     assert ("%" in node.get("Join Filter", "")) == is_deferred
+
+
+@pytest.mark.parametrize("join", ["{long} JOIN short", "short LEFT JOIN {long}", "{long} FULL JOIN short"])
+def test_a_row_that_a_merge_join_never_comes_to_does_not_fail(sql: Connection, join: str) -> None:
+    sql.run("""CREATE TEMP TABLE long AS SELECT id, id / 50 AS key, ST_Point(id, 0) AS geom
+               FROM generate_series(1, 2000) id;
+               CREATE TEMP TABLE short AS SELECT * FROM long WHERE id < 500;
+               CREATE INDEX ON long (key); CREATE INDEX ON short (key); ANALYZE long, short;
+               SET enable_hashjoin = off; SET enable_nestloop = off; SET enable_sort = off""")
+    query = f"""SELECT long.id, short.id FROM {join.format(long="(SELECT * FROM long WHERE {}) long")}
+                ON long.key = short.key AND ST_DWithin(long.geom, short.geom, 0)"""
+    assert check(sql, query.format("id <> 1500"))
+    if "FULL" in join:
+        assert len(check(sql, query.format("1 / id IS NOT NULL"))) == 2000
+    else:
+        assert len(same_rows(sql, query.format("1 / (id - 1500) IS NOT NULL"))) == 499
 
 
 def test_a_distance_that_no_pair_needs_is_not_computed(sql: Connection) -> None:

@@ -5,6 +5,7 @@
 
 #include "pg/lists.h"
 #include "pg/plan_node/node_conditions.h"
+#include "pg/plan_node/node_plan.h"
 
 extern "C" {
 #include <catalog/pg_class.h>
@@ -103,6 +104,16 @@ bool has_risky_conditions(PlannerInfo* root, const RelOptInfo& side) {
   return false;
 }
 
+// A merge join stops when one side ends, so it may never come to the last rows of another that is in order.
+bool may_leave_risky_rows(PlannerInfo* root, const JoinPath& usual) {
+  const auto has_some = [&](const Path& side) {
+    return side.pathkeys != NIL && has_risky_conditions(root, *side.parent);
+  };
+  const JoinOutput output = JoinOutput::of(usual.jointype).value_or(JoinOutput{});
+  return IsA(&usual, MergePath) && ((!is_given(output.outer, false) && has_some(*usual.outerjoinpath)) ||
+                                    (!is_given(output.inner, false) && has_some(*usual.innerjoinpath)));
+}
+
 // The node tests those conditions on the pairs that it finds, as the usual join does.
 std::optional<WholeInner> scan_without_risky_conditions(PlannerInfo* root, const RelOptInfo& side,
                                                         const Path* share) {
@@ -139,6 +150,8 @@ RelOptInfo* with_conditions(PlannerInfo* root, const RelOptInfo& table, List* co
 }
 
 std::optional<WholeInner> find_whole_inner(PlannerInfo* root, const JoinPath& usual) {
+  if (may_leave_risky_rows(root, usual))
+    return refuse_join("it is a merge join that may stop before rows on which a condition could fail");
   const Path* const own = usual.innerjoinpath;
   const RelOptInfo& inner = *own->parent;
   const Rereading rereading = rereading_of(root, inner);
