@@ -57,8 +57,8 @@ void review(NodeState& node) {
 // Even one pass over a large inner side can take as long as the engine's whole join. The estimate may be
 // wrong, so it is followed only in the first scan.
 void review_first(NodeState& node) {
-  constexpr double kManyRows =
-      4096;  // more than the planner expects of a small table that was never analysed
+  // More than the planner expects of a small table that was never analysed.
+  constexpr double kManyRows = 4096;
   const bool has_long_passes = node.context == nullptr && node.forced_rows < 0 &&
                                loops_over_all_inner(node) && node.inner.plan->plan->plan_rows >= kManyRows;
   if (node.output.marks_inner() || has_long_passes) review(node);
